@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.21)
+project(partita VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Solvers over MPI ranks and GPUs, with the same bits on any number of them")
+
+option(PARTITA_CG "Build the conjugate gradient solver" ON)
+option(PARTITA_APPS "Build the command, the examples and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(PARTITA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PARTITA_WERROR "Treat warnings as errors" OFF)
+option(PARTITA_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+set(PARTITA_OFFLOAD none CACHE STRING "Devices to build kernels for: none, host, nvidia or amd")
+set(PARTITA_GPU_ARCH "" CACHE STRING "Their architecture; default sm_90 or gfx90a")
+set(PARTITA_CUDA_DIR "$ENV{PARTITA_CUDA_DIR}" CACHE PATH "A CUDA 12, for nvidia")
+set(PARTITA_REFERENCE_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
+    "Reference data; tests that need it are skipped without it")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+  set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+include(ci/cmake/dependencies.cmake)
+include(ci/cmake/flags.cmake)
+include(ci/cmake/offload.cmake)
+include(ci/cmake/vector_units.cmake)
+
+add_subdirectory(src)
+if(PARTITA_APPS)
+  add_subdirectory(apps)
+endif()
+if(PARTITA_APPS AND PARTITA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

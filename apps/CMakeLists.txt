@@ -1,0 +1,20 @@
+add_compile_options(${PARTITA_TYPE_CHECKS})
+
+add_executable(partita_command partita/info.c partita/main.c partita/options.c partita/report.c)
+set_target_properties(partita_command PROPERTIES OUTPUT_NAME partita)
+target_link_libraries(partita_command PRIVATE partita::partita m)
+
+if(PARTITA_CG)
+  target_sources(partita_command PRIVATE partita/cg.c)
+
+  add_executable(example_cg examples/cg.c)
+  target_link_libraries(example_cg PRIVATE partita::partita)
+
+  add_executable(matrix_tool bench/matrix_tool.c)
+  target_link_libraries(matrix_tool PRIVATE partita::partita m)
+
+  if(PT_HAVE_PETSC)
+    add_executable(petsc_cg bench/petsc_cg.c)
+    target_link_libraries(petsc_cg PRIVATE PkgConfig::PARTITA_PETSC MPI::MPI_C)
+  endif()
+endif()

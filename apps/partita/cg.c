@@ -1,0 +1,169 @@
+/* partita cg */
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <partita/cg.h>
+#include <stdlib.h>
+
+#include "command.h"
+
+static struct {
+  const char *rhs, *guess, *output;
+  double rtol;
+  int64_t max_iterations, fixed_iterations, block_rows;
+  int preconditioner, format, distribution, exchange;
+  bool no_overlap;
+} wanted = {.rtol = 1e-8, .max_iterations = 100000, .fixed_iterations = -1};
+
+/* The words of a choice are in the order of its constants in partita/cg.h. */
+static const option OPTIONS[] = {
+    {"--rhs", "FILE", "the right-hand side b (A times a vector of ones)", .text = &wanted.rhs},
+    {"--guess", "FILE", "the x to start from (0)", .text = &wanted.guess},
+    {"-o", "FILE", "write x as a Matrix Market array, if it is found", .text = &wanted.output},
+    {"--rtol", "R", "stop at |b - Ax| <= R |b| (1e-8)", .real = &wanted.rtol},
+    {"--max-it", "N", "give up after N iterations (100000)", .count = &wanted.max_iterations,
+     .most = INT64_MAX},
+    {"--fixed-iterations", "N", "run exactly N iterations, for timing",
+     .count = &wanted.fixed_iterations, .most = INT64_MAX},
+    {"--pc", "jacobi|none", "the preconditioner (jacobi)", .choice = &wanted.preconditioner},
+    {"--format", "auto|csr|ell", "how the matrix is stored (auto)", .choice = &wanted.format},
+    {"--distribution", "nonzeros|rows", "what each part gets an equal share of (nonzeros)",
+     .choice = &wanted.distribution},
+    {"--exchange", "halo|gather", "send what is needed, or the whole vector (halo)",
+     .choice = &wanted.exchange},
+    {"--no-overlap", NULL, "finish the exchange before multiplying", .flag = &wanted.no_overlap},
+    {"--block-rows", "N", "for tests: rows that stay together; changes the last bits (256)",
+     .count = &wanted.block_rows, .least = 16, .most = 256},
+    {0}};
+
+typedef struct {
+  pt_csr *matrix;
+  pt_cg *cg;
+  int64_t rows;
+  double *b, *x;
+} problem;
+
+static pt_status check_arguments(invocation *call) {
+  if (wanted.block_rows & (wanted.block_rows - 1)) {
+    complain("--block-rows cannot be '%" PRId64 "'; give 16, 32, 64, 128 or 256",
+             wanted.block_rows);
+    return PT_ERR_INPUT;
+  }
+  /* The solution may replace the guess. */
+  if (check_distinct(call->summary_path, wanted.rhs) != PT_OK ||
+      check_distinct(call->summary_path, wanted.guess) != PT_OK ||
+      check_distinct(call->summary_path, wanted.output) != PT_OK) {
+    call->summary_path = NULL;
+    return PT_ERR_INPUT;
+  }
+  if (check_distinct(wanted.output, call->operand) != PT_OK ||
+      check_distinct(wanted.output, wanted.rhs) != PT_OK)
+    return PT_ERR_INPUT;
+  return wanted.output ? pt_check_writable(call->ctx, wanted.output) : PT_OK;
+}
+
+static bool on_any_rank(bool mine) {
+  MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_C_BOOL, MPI_LOR, MPI_COMM_WORLD);
+  return mine;
+}
+
+static pt_status read_inputs(const invocation *call, problem *p) {
+  pt_status status = pt_csr_load(call->ctx, call->operand, &p->matrix);
+  if (status != PT_OK) return status;
+  p->rows = p->matrix->rows;
+  p->b = calloc((size_t)p->rows + 1, sizeof *p->b);
+  p->x = calloc((size_t)p->rows + 1, sizeof *p->x);
+  if (on_any_rank(!p->b || !p->x) || !p->b) {
+    complain("out of memory for the vectors; use more nodes");
+    return PT_ERR_MEMORY;
+  }
+  if (wanted.rhs) status = pt_cg_read_vector(call->ctx, wanted.rhs, p->rows, p->b);
+  if (status == PT_OK && wanted.guess)
+    status = pt_cg_read_vector(call->ctx, wanted.guess, p->rows, p->x);
+  return status;
+}
+
+static pt_status multiply_ones(const invocation *call, const problem *p) {
+  for (int64_t row = 0; row < p->rows; row++) p->b[row] = 1;
+  const pt_status status = pt_cg_multiply(p->cg, p->b, p->b);
+  bool overflowed = false;
+  for (int64_t row = 0; row < p->rows; row++) overflowed |= !isfinite(p->b[row]);
+  if (status != PT_OK || !on_any_rank(overflowed)) return status;
+  complain("%s: a row's sum is not finite, so A times ones cannot be b; give --rhs", call->operand);
+  return PT_ERR_NOT_FINITE;
+}
+
+static pt_status solve(const invocation *call, problem *p) {
+  const pt_cg_options options =
+      PT_CG_OPTIONS(.preconditioner = (pt_cg_preconditioner)wanted.preconditioner,
+                    .format = (pt_cg_format)wanted.format,
+                    .distribution = (pt_cg_distribution)wanted.distribution,
+                    .exchange = (pt_cg_exchange)wanted.exchange, .no_overlap = wanted.no_overlap,
+                    .block_rows = (int32_t)wanted.block_rows);
+  pt_status status = pt_cg_create(call->ctx, p->matrix, &options, &p->cg);
+  pt_csr_destroy(p->matrix);
+  p->matrix = NULL;
+  if (status == PT_OK && !wanted.rhs) status = multiply_ones(call, p);
+  if (status != PT_OK) return status;
+
+  const bool fixed = wanted.fixed_iterations >= 0;
+  const int64_t limit = fixed ? wanted.fixed_iterations : wanted.max_iterations;
+  return pt_cg_solve(p->cg, p->b, p->x,
+                     &PT_CG_SOLVE_OPTIONS(.rtol = fmax(wanted.rtol, DBL_TRUE_MIN),
+                                          .max_iterations = limit ? limit : PT_CG_NO_ITERATIONS,
+                                          .fixed_iterations = fixed,
+                                          .use_guess = wanted.guess != NULL));
+}
+
+static void summarise(invocation *call, const pt_cg *cg) {
+  static char digest[64];
+  const pt_cg_info *info = cg ? pt_cg_describe(cg) : &(pt_cg_info){.relative_residual = NAN};
+  if (info->digest) snprintf(digest, sizeof digest, "%s", info->digest);
+  add_integer(call, "rows", info->rows);
+  add_integer(call, "nonzeros", info->nonzeros);
+  add_text(call, "format", info->format);
+  add_integer(call, "iterations", info->iterations);
+  add_real(call, "relative_residual", info->relative_residual);
+  add_text(call, "digest", info->digest ? digest : NULL);
+}
+
+static void print_result(const invocation *call, const pt_cg_info *info) {
+  if (call->prints) {
+    printf("%-19s%" PRId64 " rows, %" PRId64 " nonzeros, stored as %s\n", "matrix", info->rows,
+           info->nonzeros, info->format);
+    print_placement(call->ctx);
+    printf("%-19s%" PRId64 "\n", "iterations", info->iterations);
+    printf("%-19s%.3e\n", "relative residual", info->relative_residual);
+    printf("%-19s%s\n", "digest", info->digest);
+  }
+  print_report(call);
+}
+
+static pt_status run(invocation *call) {
+  problem p = {0};
+  pt_status status = check_arguments(call);
+  if (status == PT_OK) status = read_inputs(call, &p);
+  if (status == PT_OK) {
+    status = solve(call, &p);
+    if (status != PT_OK) complain("%s: %s", call->operand, pt_error_message());
+  }
+  if (status == PT_OK && wanted.output)
+    status = pt_cg_write_vector(call->ctx, wanted.output, p.rows, p.x);
+  if (status == PT_OK) print_result(call, pt_cg_describe(p.cg));
+  summarise(call, p.cg);
+  pt_cg_destroy(p.cg);
+  pt_csr_destroy(p.matrix);
+  free(p.b);
+  free(p.x);
+  return status;
+}
+
+const command CG_COMMAND = {
+    .name = "cg",
+    .operand = "MATRIX",
+    .purpose = "solve a sparse symmetric positive definite system by conjugate gradients",
+    .details = "Solves Ax = b by conjugate gradients. MATRIX is a Matrix Market, Harwell-Boeing or "
+               "PETSc\nbinary file, gzipped or not, or the grid poisson7:N or poisson27:N. Vectors "
+               "are Matrix\nMarket or PETSc binary files.",
+    .options = OPTIONS,
+    .run = run};

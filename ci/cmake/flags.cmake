@@ -1,0 +1,26 @@
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# The same bits everywhere need every rounding to be the one that the source spells out.
+set(PARTITA_ARITHMETIC_FLAGS -ffp-contract=off -fno-math-errno)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+if("${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}" MATCHES "-ffast-math|-Ofast|-funsafe-math")
+  message(FATAL_ERROR "partita: ${CMAKE_MATCH_0} changes results; leave it out")
+endif()
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(${PARTITA_ARITHMETIC_FLAGS} -Wall -Wextra -Wno-missing-field-initializers)
+
+# For the source, but not for the tests.
+set(PARTITA_TYPE_CHECKS -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+if(PARTITA_WERROR)
+  list(APPEND PARTITA_TYPE_CHECKS -Werror)
+endif()
+
+if(PARTITA_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()

@@ -1,0 +1,22 @@
+# The units are those of PT_EACH_VECTOR_UNIT in src/device/vector_unit.h.
+set(PARTITA_VECTOR_UNITS portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  list(APPEND PARTITA_VECTOR_UNITS avx2 avx512)
+  set(PARTITA_FLAGS_avx2 -mavx2 -mfma)
+  set(PARTITA_FLAGS_avx512 -mavx512f -mavx512vl -mavx512dq -mfma)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  list(APPEND PARTITA_VECTOR_UNITS neon)
+endif()
+
+# Compiles host kernel files once for each unit, and appends the objects to the list `objects`.
+function(partita_add_per_unit objects name)
+  foreach(unit IN LISTS PARTITA_VECTOR_UNITS)
+    set(target partita_${name}_${unit})
+    add_library(${target} OBJECT ${ARGN})
+    target_compile_definitions(${target} PRIVATE PT_COMPILE_FOR_${unit})
+    target_compile_options(${target} PRIVATE ${PARTITA_FLAGS_${unit}})
+    target_link_libraries(${target} PRIVATE partita_internal OpenMP::OpenMP_C)
+    list(APPEND ${objects} $<TARGET_OBJECTS:${target}>)
+  endforeach()
+  set(${objects} ${${objects}} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,129 @@
+/* Conjugate gradients for sparse symmetric positive definite systems.
+ *
+ * Each rank holds a run of rows, rank 0 the first, and the same run of every vector. A run may be
+ * empty, and its arrays NULL then. The result does not depend on how the rows are cut.
+ * Indices count from 0 here, and from 1 in messages. */
+#pragma once
+
+#include <partita/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** This rank's rows of a square matrix, with both triangles. Within a row, columns may come in any
+ * order, and repeated ones add up. */
+typedef struct {
+  size_t size;
+  int64_t rows;             /**< on this rank */
+  const int64_t *row_start; /**< rows + 1 positions in the two arrays below, the first 0 */
+  const int64_t *columns;   /**< global */
+  const double *values;
+} pt_csr;
+#define PT_CSR(...) ((pt_csr){.size = sizeof(pt_csr), __VA_ARGS__})
+
+/* ---- The solver ---- */
+
+typedef struct pt_cg pt_cg;
+
+typedef enum { PT_CG_PC_JACOBI, PT_CG_PC_NONE } pt_cg_preconditioner;
+
+typedef enum {
+  PT_CG_FORMAT_AUTO, /**< diagonals where most rows share theirs, else as PT_CG_FORMAT_ELL */
+  PT_CG_FORMAT_CSR,
+  PT_CG_FORMAT_ELL, /**< sliced and sorted, with very long rows kept apart */
+} pt_cg_format;
+
+typedef enum { PT_CG_EQUAL_NONZEROS, PT_CG_EQUAL_ROWS } pt_cg_distribution;
+
+typedef enum {
+  PT_CG_EXCHANGE_HALO,   /**< a part receives the values that its rows need */
+  PT_CG_EXCHANGE_GATHER, /**< a part receives the whole vector */
+} pt_cg_exchange;
+
+/** The same on all ranks. Only `preconditioner` and `block_rows` can change a bit of the result. */
+typedef struct {
+  size_t size;
+  pt_cg_preconditioner preconditioner;
+  pt_cg_format format;
+  pt_cg_distribution distribution;
+  pt_cg_exchange exchange;
+  int32_t no_overlap; /**< if not 0, wait for the exchange before multiplying any row */
+  int32_t block_rows; /**< rows that stay together in a part and in a dot product: 256, or for
+                           tests that spread a small matrix 16, 32, 64 or 128 */
+} pt_cg_options;
+#define PT_CG_OPTIONS(...) ((pt_cg_options){.size = sizeof(pt_cg_options), __VA_ARGS__})
+
+/** Called on every rank that gives one, before the first iteration (0) and after each, with the
+ * residual that CG updates. It must not use the solver. */
+typedef void pt_cg_monitor(void *user, int64_t iteration, double relative_residual);
+
+/** For `max_iterations`: only form the residual of the guess. */
+enum { PT_CG_NO_ITERATIONS = -1 };
+
+/** The same on all ranks, apart from the monitor. */
+typedef struct {
+  size_t size;
+  double rtol;              /**< stop at |b - Ax| <= rtol |b|. Default: 1e-8 */
+  int64_t max_iterations;   /**< Default: 100000 */
+  int32_t fixed_iterations; /**< if not 0, run exactly max_iterations, whatever the residual */
+  int32_t use_guess;        /**< if not 0, start from x as given. Default: from 0 */
+  pt_cg_monitor *monitor;
+  void *user; /**< handed to the monitor */
+} pt_cg_solve_options;
+#define PT_CG_SOLVE_OPTIONS(...)                                                                   \
+  ((pt_cg_solve_options){.size = sizeof(pt_cg_solve_options), __VA_ARGS__})
+
+/** Owned by the solver, and the same on all ranks. Fields are only ever appended. */
+typedef struct {
+  int64_t rows, nonzeros;   /**< over all ranks */
+  const char *format;       /**< "csr", "ell" or "dia" */
+  int64_t iterations;       /**< of the last solve, like the fields below */
+  double relative_residual; /**< the true one, |b - Ax| / |b|; NaN if there is no x */
+  const char *digest;       /**< 32 hexadecimal digits, a hash of x; NULL if there is no x */
+} pt_cg_info;
+
+/** Collective. Copies the matrix, which must be finite and symmetric to rounding, with a positive
+ * diagonal. `options` may be NULL. On failure `*out` is NULL. */
+PT_API pt_status pt_cg_create(pt_context *ctx, const pt_csr *matrix, const pt_cg_options *options,
+                              pt_cg **out);
+
+/** Collective. Takes new values for the same rows and columns, and keeps the distribution and the
+ * plan of messages. After a failure the solver still has its old values. */
+PT_API pt_status pt_cg_replace_values(pt_cg *cg, const pt_csr *matrix);
+
+/** Collective. Solves Ax = b; call it again for each further b. PT_OK means that the true residual
+ * is within the tolerance, unless the iterations are fixed. After PT_ERR_ITERATION_LIMIT,
+ * PT_ERR_STAGNATION and PT_ERR_INDEFINITE, x is the last iterate. `options` may be NULL. */
+PT_API pt_status pt_cg_solve(pt_cg *cg, const double *b, double *x,
+                             const pt_cg_solve_options *options);
+
+/** Collective. Sets y = Ax. The two may be one array. */
+PT_API pt_status pt_cg_multiply(pt_cg *cg, const double *x, double *y);
+
+/** Local. */
+PT_API const pt_cg_info *pt_cg_describe(const pt_cg *cg);
+
+/** Local. Accepts NULL. */
+PT_API void pt_cg_destroy(pt_cg *cg);
+
+/* ---- Files ---- */
+
+/** Collective. Reads a Matrix Market, Harwell-Boeing or PETSc binary file, gzipped or not, or
+ * builds the grid "poisson7:N" or "poisson27:N". Ranks get equal runs of rows. On failure `*out` is
+ * NULL. */
+PT_API pt_status pt_csr_load(pt_context *ctx, const char *name, pt_csr **out);
+
+/** Local. Frees what pt_csr_load made. Accepts NULL. */
+PT_API void pt_csr_destroy(pt_csr *matrix);
+
+/** Collective. Reads a Matrix Market or PETSc binary vector, of which this rank takes `rows`. */
+PT_API pt_status pt_cg_read_vector(pt_context *ctx, const char *path, int64_t rows, double *values);
+
+/** Collective. Writes a Matrix Market array with 17 digits, of which this rank gives `rows`. */
+PT_API pt_status pt_cg_write_vector(pt_context *ctx, const char *path, int64_t rows,
+                                    const double *values);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,51 @@
+add_compile_options(${PARTITA_TYPE_CHECKS})
+configure_file(../include/partita/config.h.in ${PROJECT_BINARY_DIR}/include/partita/config.h)
+
+add_library(partita_headers INTERFACE)
+target_include_directories(partita_headers INTERFACE ${PROJECT_SOURCE_DIR}/include
+                           ${PROJECT_BINARY_DIR}/include)
+target_link_libraries(partita_headers INTERFACE MPI::MPI_C)
+
+add_library(partita_internal INTERFACE)
+target_include_directories(partita_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(partita_internal INTERFACE partita_headers)
+
+add_library(partita_objects OBJECT
+  base/error.c base/log.c base/memory.c base/options.c base/text.c base/timer.c base/version.c
+  device/buffer.c device/runtime.c device/vector_unit.c
+  comm/collective.c comm/context.c comm/copy_rate.c comm/digest.c comm/halo.c comm/halo_plan.c
+  comm/layout.c comm/placement.c comm/report.c comm/route.c comm/shift.c comm/sum.c comm/task.c
+  io/reader.c io/slices.c io/stream.c io/summary.c io/writer.c)
+target_link_libraries(partita_objects PUBLIC partita_internal partita_offload)
+set_source_files_properties(comm/context.c PROPERTIES COMPILE_DEFINITIONS
+  "PT_COMPILER_NAME=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\";PT_OFFLOAD_NAME=\"${PARTITA_OFFLOAD_NAME}\"")
+set(objects $<TARGET_OBJECTS:partita_objects>)
+
+if(PT_HAVE_HOST_DEVICES)
+  target_sources(partita_objects PRIVATE device/guard.c)
+endif()
+if(PT_HAVE_GZIP)
+  target_link_libraries(partita_objects PUBLIC ZLIB::ZLIB)
+endif()
+if(PT_HAVE_JSON)
+  target_link_libraries(partita_objects PUBLIC PkgConfig::PARTITA_JANSSON)
+endif()
+
+if(PARTITA_CG)
+  target_sources(partita_objects PRIVATE
+    cg/band.c cg/check.c cg/csr.c cg/device_kernels.c cg/iterate.c cg/rows.c cg/slices.c cg/solve.c
+    cg/solver.c cg/steps.c cg/storage.c
+    cg/formats/assemble.c cg/formats/files.c cg/formats/fortran.c cg/formats/grid.c
+    cg/formats/harwell_boeing.c cg/formats/matrix_market.c cg/formats/petsc_binary.c)
+  partita_add_per_unit(objects cg cg/host_kernels.c)
+endif()
+
+add_library(partita SHARED ${objects})
+add_library(partita::partita ALIAS partita)
+target_link_libraries(partita PUBLIC partita_headers PRIVATE partita_objects)
+target_link_options(partita PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/ci/cmake/exports.map")
+
+# The same objects with their insides showing, for the tests.
+add_library(partita_unhidden INTERFACE)
+target_sources(partita_unhidden INTERFACE ${objects})
+target_link_libraries(partita_unhidden INTERFACE partita_objects)

@@ -1,0 +1,3 @@
+#include <partita/base.h>
+
+const char *pt_version(void) { return PT_VERSION; }

@@ -1,0 +1,109 @@
+/* A team takes a block of rows, and a thread a row, so neighbouring threads read neighbouring
+ * memory. Kernels take only pointers and scalars, which a launch passes without a transfer. */
+#include <partita/kernel.h>
+
+#include "cg/kernels.h"
+
+static pt_exec exec_of(const pt_cg_arguments *arguments) {
+  return (pt_exec){.device = arguments->device, .threads = 1};
+}
+
+static inline double strided_dot(const double *u, const double *v, int rows, int lane) {
+  double sum = 0;
+  for (int i = lane; i < rows; i += PT_CG_DOT_LANES) sum = fma(u[i], v[i], sum);
+  return sum;
+}
+
+static void direction(const pt_cg_arguments *arguments) {
+  const pt_exec exec = exec_of(arguments);
+  const double alpha = arguments->alpha, beta = arguments->beta, *z = arguments->vectors.w;
+  double *x = arguments->vectors.x, *p = arguments->vectors.p;
+  PT_FOR(&exec, i, (int64_t)arguments->matrix->block_count * arguments->matrix->block_rows, {
+    const double old = p[i];
+    x[i] = fma(alpha, old, x[i]);
+    p[i] = fma(beta, old, z[i]);
+  });
+}
+
+/* Inside PT_TEAMS. */
+#define RUN_ROWS(a, job, block)                                                                    \
+  do {                                                                                             \
+    if ((a)->blocks[block].banded)                                                                 \
+      PT_TEAM_FOR(i, (a)->block_rows, pt_cg_band_row(a, job, (block) * (a)->block_rows + i););     \
+    if (pt_cg_item_count(a, block) > 0)                                                            \
+      PT_TEAM_FOR(item, pt_cg_item_count(a, block), pt_cg_item(a, job, block, item););             \
+  } while (0)
+
+static inline pt_cg_row_job product_job(const double *p, double *w) {
+  return (pt_cg_row_job){.x = p, .result = w};
+}
+
+static inline pt_cg_row_job residual_job(const double *p, const double *b, double *r) {
+  return (pt_cg_row_job){.residual = true, .x = p, .b = b, .result = r};
+}
+
+static void product(const pt_cg_arguments *arguments, int64_t first, int64_t count) {
+  const pt_exec exec = exec_of(arguments);
+  const pt_cg_matrix *a = arguments->there;
+  const int32_t *order = arguments->matrix->order + first;
+  const int rows = arguments->matrix->block_rows;
+  const double *p = arguments->vectors.p;
+  double *w = arguments->vectors.w;
+  pt_exact *sum = arguments->sums;
+  PT_TEAMS(&exec, team, count, {
+    double lanes[PT_CG_DOT_LANES];
+    RUN_ROWS(a, product_job(p, w), (int64_t)order[team]);
+    PT_TEAM_FOR(lane, PT_CG_DOT_LANES, {
+      const int64_t begin = (int64_t)order[team] * rows;
+      lanes[lane] = strided_dot(p + begin, w + begin, rows, lane);
+    });
+    PT_TEAM_FOR(one, 1, pt_exact_add_atomic(sum, pt_cg_join_lanes(lanes)););
+  });
+}
+
+static void interior(const pt_cg_arguments *arguments) {
+  product(arguments, 0, arguments->matrix->interior_count);
+}
+
+static void boundary(const pt_cg_arguments *arguments) {
+  const pt_cg_matrix *a = arguments->matrix;
+  product(arguments, a->interior_count, a->block_count - a->interior_count);
+}
+
+static void update(const pt_cg_arguments *arguments) {
+  const pt_exec exec = exec_of(arguments);
+  const int rows = arguments->matrix->block_rows;
+  const double minus_alpha = -arguments->alpha, *factors = arguments->vectors.preconditioner;
+  double *r = arguments->vectors.r, *w = arguments->vectors.w;
+  pt_exact *sums = arguments->sums;
+  PT_TEAMS(&exec, block, arguments->matrix->block_count, {
+    double lanes[2][PT_CG_DOT_LANES];
+    PT_TEAM_FOR(k, rows, {
+      const int64_t i = block * rows + k;
+      const double residual = fma(minus_alpha, w[i], r[i]);
+      r[i] = residual;
+      w[i] = factors[i] * residual;
+    });
+    PT_TEAM_FOR(k, 2 * PT_CG_DOT_LANES, {
+      const int which = k / PT_CG_DOT_LANES, lane = k % PT_CG_DOT_LANES;
+      lanes[which][lane] =
+          strided_dot(r + block * rows, (which ? r : w) + block * rows, rows, lane);
+    });
+    PT_TEAM_FOR(which, 2, pt_exact_add_atomic(&sums[which], pt_cg_join_lanes(lanes[which])););
+  });
+}
+
+static void residual(const pt_cg_arguments *arguments) {
+  const pt_exec exec = exec_of(arguments);
+  const pt_cg_matrix *a = arguments->there;
+  const double *p = arguments->vectors.p, *b = arguments->vectors.b;
+  double *r = arguments->vectors.r;
+  PT_TEAMS(&exec, block, arguments->matrix->block_count,
+           RUN_ROWS(a, residual_job(p, b, r), block););
+}
+
+const pt_cg_kernels pt_cg_device_kernels = {.direction = direction,
+                                            .interior = interior,
+                                            .boundary = boundary,
+                                            .update = update,
+                                            .residual = residual};

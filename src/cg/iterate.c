@@ -1,0 +1,161 @@
+/* The residual that CG updates drifts away from the true one, b - Ax, so it only says when to look.
+ * If the true one then misses the tolerance, CG starts afresh from it, for as long as that helps.
+ */
+#include "cg/iterate.h"
+
+#include "base/log.h"
+#include "cg/steps.h"
+#include "comm/report.h"
+
+/* An updated residual that has fallen this far since a true one says nothing about it. */
+static const double TRUSTED_FALL = 0x1p-56;
+/* After a miss, look again on a fall this far, or at half the tolerance. */
+static const double FALL_AFTER_MISS = 1e-4;
+/* A look must beat the best before it by this factor, or it counts towards stagnation. */
+static const double IMPROVEMENT = 0.9;
+enum { LOOKS_WITHOUT_IMPROVEMENT = 3 };
+/* r.z cannot grow by more than the condition number. Beyond this, the matrix is singular as far as
+ * double precision can tell. */
+static const double SINGULAR_GROWTH = 0x1p60;
+/* With fixed iterations, start afresh here, well before squares underflow. */
+static const double VANISHING = 0x1p-200;
+
+/* With the parts' x, r, p and w, all that the iteration goes on from. */
+typedef struct {
+  int64_t iterations;
+  double alpha; /* by which x has yet to move along p */
+  double beta;
+  pt_cg_norms norms;
+  bool is_true; /* the norms are those of b - Ax */
+  double b_norm, first_residual, least_residual, least_rz;
+  double look_at, best_true;
+  int idle_looks;
+} recurrence;
+
+static double residual_of(const recurrence *now) {
+  return now->norms.rr == 0 ? 0 : sqrt(now->norms.rr) / now->b_norm;
+}
+
+static void start_from_true_residual(pt_cg *cg, recurrence *now) {
+  if (!now->is_true) now->norms = pt_cg_step_true_residual(cg, now->alpha);
+  now->is_true = true;
+  now->alpha = now->beta = 0;
+  now->least_rz = now->norms.rz;
+}
+
+static recurrence begin(pt_cg *cg, const pt_cg_solve_options *options) {
+  recurrence now = {.norms = pt_cg_step_update(cg, 0), .is_true = !options->use_guess};
+  now.b_norm = sqrt(now.norms.rr);
+  start_from_true_residual(cg, &now);
+  now.first_residual = now.least_residual = now.best_true = residual_of(&now);
+  now.look_at = fmax(options->rtol, TRUSTED_FALL * now.first_residual);
+  return now;
+}
+
+static pt_status not_finite(const recurrence *now) {
+  return PT_FAIL(PT_ERR_NOT_FINITE,
+                 "a value is no longer finite in iteration %" PRId64
+                 "; check the range of the matrix, the right-hand side and the guess",
+                 now->iterations);
+}
+
+static pt_status indefinite(const recurrence *now, const char *sign) {
+  return PT_FAIL(PT_ERR_INDEFINITE,
+                 "the matrix is not positive definite: %s in iteration %" PRId64
+                 "; it is indefinite, or singular with no solution to this tolerance",
+                 sign, now->iterations);
+}
+
+static pt_status take_step(pt_cg *cg, const pt_cg_solve_options *options, recurrence *now) {
+  const double curvature = pt_cg_step_product(cg, now->alpha, now->beta);
+  now->iterations++;
+  now->alpha = now->beta = 0;
+  now->is_true = false;
+  if (!isfinite(curvature)) return not_finite(now);
+
+  /* Fixed iterations go on after the system is solved, when rounding is all there is to divide. */
+  const bool idles = options->fixed_iterations && now->least_residual <= options->rtol &&
+                     !(curvature > 0 && now->norms.rz <= SINGULAR_GROWTH * now->least_rz);
+  if (curvature <= 0 && !idles) return indefinite(now, "p.Ap <= 0");
+  if (!idles) now->alpha = now->norms.rz / curvature;
+
+  const pt_cg_norms norms = pt_cg_step_update(cg, now->alpha);
+  if (!isfinite(norms.rz) || !isfinite(norms.rr)) return not_finite(now);
+  if (!idles && now->norms.rz > 0) now->beta = norms.rz / now->norms.rz;
+  now->norms = norms;
+  now->least_rz = fmin(now->least_rz, norms.rz);
+  now->least_residual = fmin(now->least_residual, residual_of(now));
+  if (!options->fixed_iterations && norms.rz > SINGULAR_GROWTH * now->least_rz)
+    return indefinite(now, "the residual grows without bound");
+  return PT_OK;
+}
+
+/* Fails if the true residual has stopped improving. */
+static pt_status look(pt_cg *cg, const pt_cg_solve_options *options, recurrence *now) {
+  start_from_true_residual(cg, now);
+  const double residual = residual_of(now);
+  now->idle_looks = residual < IMPROVEMENT * now->best_true ? 0 : now->idle_looks + 1;
+  now->best_true = fmin(now->best_true, residual);
+  now->look_at = fmax(options->rtol / 2, FALL_AFTER_MISS * residual);
+  if (residual <= options->rtol || now->idle_looks < LOOKS_WITHOUT_IMPROVEMENT) return PT_OK;
+  return PT_FAIL(PT_ERR_STAGNATION,
+                 "the true residual stagnates at %.2e after %" PRId64
+                 " iterations, above the tolerance of %g; raise the tolerance, or check that the "
+                 "system has a solution",
+                 residual, now->iterations, options->rtol);
+}
+
+static bool is_solved(const pt_cg_solve_options *options, const recurrence *now) {
+  return !options->fixed_iterations && now->is_true && residual_of(now) <= options->rtol;
+}
+
+static void tell(const pt_cg_solve_options *options, const recurrence *now, pt_progress *progress) {
+  if (options->monitor) options->monitor(options->user, now->iterations, residual_of(now));
+  const double time = pt_now();
+  if (!pt_progress_due(progress, time)) return;
+  /* The residual falls by about the same factor in each iteration. */
+  double done = (double)now->iterations / (double)options->max_iterations;
+  if (!options->fixed_iterations)
+    done = fmax(done, log(now->least_residual / now->first_residual) /
+                          log(fmax(options->rtol, TRUSTED_FALL) / now->first_residual));
+  pt_progress_show(progress, time, done, "iteration %" PRId64 ", residual %.1e", now->iterations,
+                   residual_of(now));
+}
+
+static pt_status loop(pt_cg *cg, const pt_cg_solve_options *options, recurrence *now,
+                      pt_progress *progress) {
+  tell(options, now, progress);
+  while (isfinite(now->norms.rr) && !is_solved(options, now) &&
+         now->iterations < options->max_iterations) {
+    PT_PASS(take_step(cg, options, now));
+    tell(options, now, progress);
+    const double residual = residual_of(now);
+    if (!options->fixed_iterations) {
+      if (residual <= now->look_at) PT_PASS(look(cg, options, now));
+    } else if (residual > 0 && residual < VANISHING) {
+      start_from_true_residual(cg, now);
+    }
+  }
+  return PT_OK;
+}
+
+pt_status pt_cg_iterate(pt_cg *cg, const pt_cg_solve_options *options) {
+  recurrence now = begin(cg, options);
+  const pt_run_phase phase = pt_run_begin(cg->ctx);
+  pt_progress progress = pt_progress_begin(cg->ctx->log, phase.started);
+  const pt_status status = loop(cg, options, &now, &progress);
+  pt_progress_end(&progress);
+  pt_run_end(cg->ctx, &phase);
+
+  cg->info.iterations = now.iterations;
+  if (status == PT_ERR_NOT_FINITE) return status;
+  start_from_true_residual(cg, &now);
+  if (!isfinite(residual_of(&now))) return not_finite(&now);
+  cg->info.relative_residual = residual_of(&now);
+  if (is_solved(options, &now)) return PT_OK;
+  if (status != PT_OK || options->fixed_iterations) return status;
+  return PT_FAIL(PT_ERR_ITERATION_LIMIT,
+                 "the iteration limit of %" PRId64
+                 " was reached at a residual of %.2e, above the tolerance of %g; raise the limit",
+                 options->max_iterations, residual_of(&now), options->rtol);
+}

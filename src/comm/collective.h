@@ -1,0 +1,30 @@
+/* Agreement on errors, and the small collective calls that solvers need. All are collective. */
+#pragma once
+
+#include <assert.h>
+
+#include "comm/context.h"
+
+pt_status pt_agree_(pt_context *ctx, pt_status status);
+
+/* Gives every rank the status and message of the lowest rank that failed. Success costs one small
+ * reduction: call it after a phase, not after each kernel. */
+static inline pt_status pt_agree(pt_context *ctx, pt_status status) {
+  const pt_status agreed = pt_agree_(ctx, status);
+  assert(status == PT_OK || agreed != PT_OK); /* tells static analysis so */
+  return agreed;
+}
+
+/* From rank 0. */
+void pt_broadcast(pt_context *ctx, void *data, size_t bytes);
+
+int64_t pt_total(pt_context *ctx, int64_t mine);
+
+/* The sum over the ranks before this one. */
+int64_t pt_total_before(pt_context *ctx, int64_t mine);
+
+bool pt_any(pt_context *ctx, bool mine);
+double pt_largest(pt_context *ctx, double mine);
+
+/* Whether all ranks give the same value. */
+bool pt_all_same(pt_context *ctx, uint64_t mine);

@@ -1,0 +1,19 @@
+/* A hash of state that is spread over ranks. Each value is hashed with its global id and the hashes
+ * are added, so it depends on the global order and not on who holds what. It finds accidents, and
+ * is no defence against intent. */
+#pragma once
+
+#include "comm/context.h"
+
+enum { PT_DIGEST_TEXT_SIZE = 33 };
+
+/* Starts as {0}. */
+typedef struct {
+  uint64_t halves[2];
+} pt_digest;
+
+/* Local. Adds the values with ids first_id, first_id + 1 and so on. */
+void pt_digest_add(pt_digest *digest, int64_t first_id, const double *values, int64_t count);
+
+/* Collective. Writes the digest of all ranks' values in hexadecimal. */
+void pt_digest_finish(pt_context *ctx, pt_digest digest, char text[PT_DIGEST_TEXT_SIZE]);

@@ -1,0 +1,112 @@
+#include "comm/halo.h"
+
+#include <string.h>
+
+#include "comm/halo_plan.h"
+
+typedef struct {
+  pt_halo *halo;
+  double *const *own;
+  const pt_halo_tasks *tasks;
+  int requests;
+  double seconds;
+} exchange;
+
+/* Where the host takes delivery of a receipt. */
+static double *landing(const exchange *x, const pt_link *receipt) {
+  const pt_halo_part *part = &x->halo->part[receipt->part];
+  if (part->inbox) return part->inbox + receipt->at;
+  const int64_t position = receipt->at - part->lower_ghosts;
+  return x->own[receipt->part] + (position < 0 ? position : position + part->owned);
+}
+
+static void copy_from_local_parts(const exchange *x, int k) {
+  const pt_halo_part *part = &x->halo->part[k];
+  for (int64_t r = part->first_receipt; r < part->first_receipt + part->receipts; r++) {
+    const pt_link *receipt = (const pt_link *)x->halo->receipts.items + r;
+    if (receipt->source)
+      memcpy(landing(x, receipt), receipt->source, (size_t)receipt->count * sizeof(double));
+  }
+}
+
+static pt_status run_before_and_pack(void *argument, int k) {
+  const exchange *x = argument;
+  const pt_halo_part *part = &x->halo->part[k];
+  x->tasks->before.run(x->tasks->before.argument, k);
+
+  const int32_t *sent = part->sent_there.data;
+  const double *own = x->own[k];
+  double *outbox = part->outbox.data;
+  PT_FOR(&part->place.exec, i, part->sent.count, outbox[i] = own[sent[i]];);
+  return PT_OK;
+}
+
+static pt_status unpack_and_run_after(void *argument, int k) {
+  const exchange *x = argument;
+  if (!x->halo->part[k].inbox) copy_from_local_parts(x, k);
+  return x->tasks->after.run(x->tasks->after.argument, k);
+}
+
+static void start_messages(void *argument) {
+  exchange *x = argument;
+  pt_halo *halo = x->halo;
+  pt_context *ctx = halo->ctx;
+  const double started = pt_now();
+  for (int64_t k = 0; k < halo->receipts.count; k++) {
+    const pt_link *receipt = (const pt_link *)halo->receipts.items + k;
+    if (receipt->peer_rank == ctx->rank) continue;
+    MPI_Irecv(landing(x, receipt), receipt->count, MPI_DOUBLE, receipt->peer_rank, PT_TAG_HALO,
+              ctx->comm, &halo->requests[x->requests++]);
+  }
+  for (int k = 0; k < halo->parts; k++) {
+    const pt_halo_part *part = &halo->part[k];
+    pt_download(&part->place, part->outbox.host, part->outbox.data,
+                (size_t)part->sent.count * sizeof(double));
+  }
+  for (int64_t k = 0; k < halo->sends.count; k++) {
+    const pt_link *send = (const pt_link *)halo->sends.items + k;
+    if (send->peer_rank == ctx->rank) continue;
+    MPI_Isend((const double *)halo->part[send->part].outbox.host + send->at, send->count,
+              MPI_DOUBLE, send->peer_rank, PT_TAG_HALO, ctx->comm, &halo->requests[x->requests++]);
+    pt_count_sent(ctx, (size_t)send->count * sizeof(double));
+  }
+  x->seconds = pt_now() - started;
+}
+
+static void finish_messages(void *argument) {
+  const exchange *x = argument;
+  pt_halo *halo = x->halo;
+  const double started = pt_now();
+  pt_observe(halo->ctx, halo->timer->name, -1, true);
+  MPI_Waitall(x->requests, halo->requests, MPI_STATUSES_IGNORE);
+  for (int k = 0; k < halo->parts; k++) {
+    const pt_halo_part *part = &halo->part[k];
+    if (!part->inbox) continue;
+    copy_from_local_parts(x, k);
+    const int64_t lower = part->lower_ghosts, upper = part->ghosts - lower;
+    pt_upload(&part->place, x->own[k] - lower, part->inbox, (size_t)lower * sizeof(double));
+    pt_upload(&part->place, x->own[k] + part->owned, part->inbox + lower,
+              (size_t)upper * sizeof(double));
+  }
+  pt_observe(halo->ctx, halo->timer->name, -1, false);
+  pt_timer_stop(halo->timer, started - x->seconds);
+}
+
+void pt_halo_exchange(pt_halo *halo, double *const *own, const pt_halo_tasks *tasks) {
+  pt_context *ctx = halo->ctx;
+  exchange x = {.halo = halo, .own = own, .tasks = tasks};
+  const pt_task before = {run_before_and_pack, &x, tasks->before.timer, tasks->before.work};
+  const pt_task after = {unpack_and_run_after, &x, tasks->after.timer, tasks->after.work};
+
+  pt_run_parts(ctx, halo->parts, &before);
+  const bool alone = halo->sends.count + halo->receipts.count == 0;
+  if (!alone && tasks->during.run && !tasks->no_overlap) {
+    pt_run_parts_during(ctx, halo->parts, &tasks->during,
+                        &(pt_errand){start_messages, finish_messages, &x});
+  } else {
+    start_messages(&x);
+    finish_messages(&x);
+    if (tasks->during.run) pt_run_parts(ctx, halo->parts, &tasks->during);
+  }
+  pt_run_parts(ctx, halo->parts, &after);
+}

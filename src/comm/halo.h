@@ -1,0 +1,39 @@
+/* A fixed pattern of values that parts need from each other, planned once and exchanged often.
+ *
+ * A part keeps its ghosts on both sides of its own values, so that the array is in global order:
+ *
+ *     [ghosts with lower ids][own values][ghosts with higher ids]
+ *                             ^ the pointer that the exchange is given
+ *
+ * A device's values go device -> host -> MPI or the next device's staging -> device. */
+#pragma once
+
+#include "comm/layout.h"
+#include "comm/task.h"
+
+typedef struct pt_halo pt_halo;
+
+/* Rising global ids, none of them the part's own. */
+typedef struct {
+  int64_t *ids;
+  int64_t count;
+} pt_ghosts;
+
+/* Collective. Takes the ghosts of each local part. */
+pt_status pt_halo_create(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
+                         pt_halo **out);
+void pt_halo_destroy(pt_halo *halo);
+
+/* Local. The positions, in any order, of the own values that a local part sends. */
+const int32_t *pt_halo_sent(const pt_halo *halo, int part, int64_t *count);
+
+/* Tasks around an exchange. None may fail. */
+typedef struct {
+  pt_task before;  /* must set the values that are sent */
+  pt_task during;  /* may change no value that is sent, and read no ghost; or {0} */
+  pt_task after;   /* sees the new ghosts */
+  bool no_overlap; /* run `during` only when the values have arrived */
+} pt_halo_tasks;
+
+/* Collective. own[k] points to local part k's own values, where that part lives. */
+void pt_halo_exchange(pt_halo *halo, double *const *own, const pt_halo_tasks *tasks);

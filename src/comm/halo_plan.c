@@ -1,0 +1,145 @@
+#include "comm/halo_plan.h"
+
+#include <string.h>
+
+#include "comm/collective.h"
+#include "comm/route.h"
+#include "device/runtime.h"
+
+typedef struct {
+  int64_t id, wanted_by;
+} request;
+
+static pt_status plan_receipts(pt_halo *halo, const pt_layout *layout, int k,
+                               const pt_ghosts *ghosts, pt_route *requests) {
+  const int me = layout->first_local + k;
+  pt_halo_part *part = &halo->part[k];
+  part->place = pt_place_of(halo->ctx, k);
+  part->owned = layout->start[me + 1] - layout->start[me];
+  part->ghosts = ghosts->count;
+  part->lower_ghosts = pt_count_below(ghosts->ids, ghosts->count, layout->start[me]);
+  part->first_receipt = halo->receipts.count;
+
+  for (int64_t at = 0; at < ghosts->count; part->receipts++) {
+    const int peer = pt_layout_part_of(layout, ghosts->ids[at]);
+    const int64_t end = pt_count_below(ghosts->ids, ghosts->count, layout->start[peer + 1]);
+    const pt_link link = {.part = k,
+                          .peer = peer,
+                          .peer_rank = pt_layout_rank_of_part(halo->ctx, layout, peer),
+                          .count = (int)(end - at),
+                          .at = at};
+    PT_PASS(PT_APPEND(&halo->receipts, link));
+    for (; at < end; at++) pt_route_add(requests, link.peer_rank, &(request){ghosts->ids[at], me});
+  }
+  return PT_OK;
+}
+
+/* Neighbours that want the same values share them in the outbox. */
+static void share_with_previous(pt_list *sent, pt_link *link) {
+  const int32_t *mine = (const int32_t *)sent->items + link->at;
+  if (link->at < link->count) return;
+  if (memcmp(mine - link->count, mine, (size_t)link->count * sizeof *mine) != 0) return;
+  link->at -= link->count;
+  sent->count -= link->count;
+}
+
+static pt_status plan_sends(pt_halo *halo, const pt_layout *layout, const pt_list *received) {
+  const request *requests = received->items;
+  for (int64_t at = 0; at < received->count;) {
+    const int owner = pt_layout_part_of(layout, requests[at].id),
+              peer = (int)requests[at].wanted_by;
+    pt_list *sent = &halo->part[owner - layout->first_local].sent;
+    pt_link link = {.part = owner - layout->first_local,
+                    .peer = peer,
+                    .peer_rank = pt_layout_rank_of_part(halo->ctx, layout, peer),
+                    .at = sent->count};
+    for (; at < received->count && requests[at].wanted_by == peer &&
+           requests[at].id < layout->start[owner + 1];
+         at++, link.count++) {
+      const int32_t position = (int32_t)(requests[at].id - layout->start[owner]);
+      PT_PASS(PT_APPEND(sent, position));
+    }
+    share_with_previous(sent, &link);
+    PT_PASS(PT_APPEND(&halo->sends, link));
+  }
+  return PT_OK;
+}
+
+static pt_status create_buffers(void *argument, int k) {
+  pt_halo_part *part = &((pt_halo *)argument)->part[k];
+  const pt_place *place = &part->place;
+  PT_PASS(pt_buffer_create_from(&part->sent_there, place, part->sent.items, part->sent.count,
+                                sizeof(int32_t)));
+  PT_PASS(pt_buffer_create_staged(&part->outbox, place, part->sent.count, sizeof(double)));
+  if (!pt_is_device(place) || part->ghosts == 0) return PT_OK;
+  part->inbox = pt_pinned_alloc(place->exec.device, (size_t)part->ghosts * sizeof(double));
+  return part->inbox ? PT_OK : PT_ERR_MEMORY;
+}
+
+static void join_local_links(pt_halo *halo) {
+  const pt_link *send = halo->sends.items;
+  pt_link *receipts = halo->receipts.items;
+  for (int64_t k = 0; k < halo->receipts.count; k++) {
+    if (receipts[k].peer_rank != halo->ctx->rank) continue;
+    while (send->peer_rank != halo->ctx->rank) send++;
+    receipts[k].source = (const double *)halo->part[send->part].outbox.host + send->at;
+    send++;
+  }
+}
+
+static pt_status ask_owners(pt_halo *halo, const pt_layout *layout, const pt_ghosts *ghosts,
+                            pt_route *requests) {
+  PT_PASS(PT_NEW(halo->part, layout->local_parts));
+  halo->parts = layout->local_parts;
+  for (int k = 0; k < halo->parts; k++)
+    PT_PASS(plan_receipts(halo, layout, k, &ghosts[k], requests));
+  return PT_OK;
+}
+
+static pt_status answer_requests(pt_halo *halo, const pt_layout *layout, const pt_list *requests) {
+  PT_PASS(plan_sends(halo, layout, requests));
+  PT_PASS(
+      pt_run_parts(halo->ctx, halo->parts, &(pt_task){.run = create_buffers, .argument = halo}));
+  join_local_links(halo);
+  halo->requests =
+      (MPI_Request *)pt_alloc(halo->sends.count + halo->receipts.count, sizeof(MPI_Request));
+  return halo->requests ? PT_OK : PT_ERR_MEMORY;
+}
+
+pt_status pt_halo_create(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
+                         pt_halo **out) {
+  pt_status status;
+  pt_halo *halo = NULL;
+  pt_route requests = {.record_size = sizeof(request)};
+  PT_TRY(pt_agree(ctx, PT_NEW(halo, 1)));
+  halo->ctx = ctx;
+  halo->timer = pt_timer_named(&ctx->timers, "halo");
+  PT_TRY(pt_route_exchange(ctx, &requests, ask_owners(halo, layout, ghosts, &requests)));
+  PT_TRY(pt_agree(ctx, answer_requests(halo, layout, &requests.received)));
+done:
+  pt_route_destroy(&requests);
+  if (status != PT_OK) pt_halo_destroy(halo);
+  *out = status == PT_OK ? halo : NULL;
+  return status;
+}
+
+void pt_halo_destroy(pt_halo *halo) {
+  if (!halo) return;
+  for (int k = 0; k < halo->parts; k++) {
+    pt_halo_part *part = &halo->part[k];
+    pt_list_free(&part->sent);
+    pt_buffer_destroy(&part->sent_there);
+    pt_buffer_destroy(&part->outbox);
+    if (part->inbox) pt_pinned_free(part->place.exec.device, part->inbox);
+  }
+  pt_list_free(&halo->sends);
+  pt_list_free(&halo->receipts);
+  pt_free((void *)halo->requests);
+  pt_free(halo->part);
+  pt_free(halo);
+}
+
+const int32_t *pt_halo_sent(const pt_halo *halo, int part, int64_t *count) {
+  *count = halo->part[part].sent.count;
+  return halo->part[part].sent.items;
+}

@@ -1,0 +1,64 @@
+#include "comm/placement.h"
+
+#include <omp.h>
+#include <partita/context.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#include "base/integers.h"
+
+/* The lowest of the hardware threads that share a core with `cpu`. */
+static int core_of(int cpu) {
+  char path[96], siblings[32];
+  snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu);
+  FILE *file = fopen(path, "r");
+  if (!file) return cpu;
+  const long core = fgets(siblings, sizeof siblings, file) ? strtol(siblings, NULL, 10) : cpu;
+  fclose(file);
+  return core >= 0 && core < CPU_SETSIZE ? (int)core : cpu;
+}
+
+static void mark_allowed_cores(int *allowed) {
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  sched_getaffinity(0, sizeof mask, &mask);
+  /* With OMP_PLACES set, this thread is bound to one place already; the list tells of the rest. */
+  for (int place = 0; place < omp_get_num_places(); place++) {
+    int cpus[CPU_SETSIZE];
+    const int count = omp_get_place_num_procs(place);
+    if (count > CPU_SETSIZE) continue;
+    omp_get_place_proc_ids(place, cpus);
+    for (int k = 0; k < count; k++) CPU_SET((size_t)cpus[k], &mask);
+  }
+  for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+    if (CPU_ISSET((size_t)cpu, &mask)) allowed[core_of(cpu)] = 1;
+}
+
+pt_node pt_survey_node(MPI_Comm comm) {
+  pt_node node = {0};
+  MPI_Comm neighbours;
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &neighbours);
+  MPI_Comm_rank(neighbours, &node.rank);
+  MPI_Comm_size(neighbours, &node.ranks);
+
+  int allowed[CPU_SETSIZE] = {0}, sharers[CPU_SETSIZE];
+  mark_allowed_cores(allowed);
+  MPI_Allreduce(allowed, sharers, CPU_SETSIZE, MPI_INT, MPI_SUM, neighbours);
+  MPI_Comm_free(&neighbours);
+  for (int core = 0; core < CPU_SETSIZE; core++)
+    if (allowed[core]) node.own_cores += 1.0 / sharers[core];
+  return node;
+}
+
+int pt_default_threads(const pt_node *node) {
+  if (getenv("OMP_NUM_THREADS")) return omp_get_max_threads();
+  return (int)pt_max(1, (int64_t)(node->own_cores + 1e-6));
+}
+
+pt_device_share pt_share_devices(int node_rank, int node_ranks, int devices, int wanted) {
+  if (wanted == PT_HOST_ONLY || devices == 0) return (pt_device_share){0, 0};
+  /* Neighbouring ranks get neighbouring devices, which usually sit on their socket. */
+  const int64_t first = pt_share_start(devices, node_rank, node_ranks);
+  const int64_t next = pt_share_start(devices, node_rank + 1, node_ranks);
+  return (pt_device_share){(int)first, wanted ? wanted : (int)pt_max(1, next - first)};
+}

@@ -1,0 +1,23 @@
+/* How the ranks of one node share its cores and devices. */
+#pragma once
+
+#include <mpi.h>
+
+typedef struct {
+  int rank, ranks;  /* among those on this node */
+  double own_cores; /* a core that n ranks may run on counts 1/n */
+} pt_node;
+
+/* Collective. */
+pt_node pt_survey_node(MPI_Comm comm);
+
+/* Local. */
+int pt_default_threads(const pt_node *node);
+
+/* `count` devices from number `first` on, wrapping around. */
+typedef struct {
+  int first, count;
+} pt_device_share;
+
+/* Local. `wanted` is as in pt_context_options, and at most `devices`. */
+pt_device_share pt_share_devices(int node_rank, int node_ranks, int devices, int wanted);

@@ -1,0 +1,138 @@
+#include "comm/sum.h"
+
+#include "base/memory.h"
+#include "comm/task.h"
+
+/* Terms of similar size fill only a few neighbouring words of an accumulator, so a device sends
+ * just those. Where they do not fit, the host fetches a copy of the whole. */
+enum { WINDOW_WORDS = 7 };
+typedef struct {
+  int32_t first, count;
+  int64_t words[WINDOW_WORDS];
+} window;
+
+typedef struct {
+  pt_place place;
+  pt_buffer accumulators;
+  pt_buffer windows, copies; /* of a device */
+} part_sums;
+
+struct pt_sums {
+  pt_context *ctx;
+  int parts;
+  part_sums *part;
+  pt_exact *totals;
+  int count; /* being finished */
+  pt_timer *timer;
+};
+
+static pt_status allocate(pt_sums *sums, int parts, int capacity) {
+  PT_PASS(PT_NEW(sums->totals, capacity));
+  PT_PASS(PT_NEW(sums->part, parts));
+  sums->parts = parts;
+  for (int k = 0; k < parts; k++) {
+    part_sums *part = &sums->part[k];
+    part->place = pt_place_of(sums->ctx, k);
+    PT_PASS(pt_buffer_create(&part->accumulators, &part->place, capacity, sizeof(pt_exact)));
+    if (!pt_is_device(&part->place)) continue;
+    PT_PASS(pt_buffer_create_staged(&part->windows, &part->place, capacity, sizeof(window)));
+    PT_PASS(pt_buffer_create(&part->copies, &part->place, capacity, sizeof(pt_exact)));
+  }
+  return PT_OK;
+}
+
+pt_status pt_sums_create(pt_context *ctx, int parts, int capacity, pt_sums **out) {
+  pt_sums *sums = NULL;
+  *out = NULL;
+  PT_PASS(PT_NEW(sums, 1));
+  sums->ctx = ctx;
+  sums->timer = pt_timer_named(&ctx->timers, "sum");
+  const pt_status status = allocate(sums, parts, capacity);
+  if (status == PT_OK) *out = sums;
+  else pt_sums_destroy(sums);
+  return status;
+}
+
+void pt_sums_destroy(pt_sums *sums) {
+  if (!sums) return;
+  for (int k = 0; k < sums->parts; k++) {
+    pt_buffer_destroy(&sums->part[k].accumulators);
+    pt_buffer_destroy(&sums->part[k].windows);
+    pt_buffer_destroy(&sums->part[k].copies);
+  }
+  pt_free(sums->part);
+  pt_free(sums->totals);
+  pt_free(sums);
+}
+
+pt_exact *pt_sums_of(const pt_sums *sums, int part) { return sums->part[part].accumulators.data; }
+
+static inline void move_to_window(pt_exact *restrict sum, pt_exact *restrict copy,
+                                  window *restrict into) {
+  int first = 0, count = 0;
+  for (int k = 0; k < PT_EXACT_WORDS; k++) {
+    const int64_t word = sum->words[k];
+    if (word && !count) first = k;
+    if (word) count = k - first + 1;
+    copy->words[k] = word;
+    sum->words[k] = 0;
+  }
+  into->first = first;
+  into->count = count;
+  for (int k = 0; k < count && k < WINDOW_WORDS; k++) into->words[k] = copy->words[first + k];
+}
+
+static pt_status fetch_windows(void *argument, int k) {
+  const pt_sums *sums = argument;
+  const part_sums *part = &sums->part[k];
+  pt_exact *accumulators = part->accumulators.data, *copies = part->copies.data;
+  window *windows = part->windows.data;
+  PT_FOR(&part->place.exec, i, sums->count,
+         move_to_window(&accumulators[i], &copies[i], &windows[i]););
+  pt_download(&part->place, part->windows.host, windows, (size_t)sums->count * sizeof(window));
+  return PT_OK;
+}
+
+static void add_words(int64_t *to, const int64_t *from, int count) {
+  for (int k = 0; k < count; k++) to[k] += from[k];
+}
+
+static void take_from_part(const part_sums *part, int which, pt_exact *total) {
+  if (!pt_is_device(&part->place)) {
+    pt_exact *sum = (pt_exact *)part->accumulators.data + which;
+    add_words(total->words, sum->words, PT_EXACT_WORDS);
+    *sum = (pt_exact){0};
+    return;
+  }
+  const window *view = (const window *)part->windows.host + which;
+  if (view->count <= WINDOW_WORDS) {
+    add_words(total->words + view->first, view->words, view->count);
+    return;
+  }
+  pt_exact whole = {0};
+  pt_download(&part->place, &whole, (const pt_exact *)part->copies.data + which, sizeof whole);
+  add_words(total->words, whole.words, PT_EXACT_WORDS);
+}
+
+void pt_sums_finish(pt_sums *sums, int count, double *totals) {
+  pt_context *ctx = sums->ctx;
+  const double started = pt_now();
+  sums->count = count;
+  if (ctx->devices)
+    pt_run_parts(ctx, sums->parts, &(pt_task){.run = fetch_windows, .argument = sums});
+
+  for (int which = 0; which < count; which++) {
+    pt_exact *total = &sums->totals[which];
+    *total = (pt_exact){0};
+    for (int k = 0; k < sums->parts && !ctx->traffic.failed; k++)
+      take_from_part(&sums->part[k], which, total);
+    if (ctx->traffic.failed) pt_exact_add(total, NAN);
+    if (ctx->ranks > 1) pt_exact_carry(total);
+  }
+  if (ctx->ranks > 1)
+    MPI_Allreduce(MPI_IN_PLACE, sums->totals, count * PT_EXACT_WORDS, MPI_INT64_T, MPI_SUM,
+                  ctx->comm);
+  pt_count_sent(ctx, (size_t)count * sizeof(pt_exact));
+  for (int which = 0; which < count; which++) totals[which] = pt_exact_round(sums->totals[which]);
+  pt_timer_stop(sums->timer, started);
+}

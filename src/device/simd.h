@@ -1,0 +1,60 @@
+/* Vectors of doubles, for a host kernel file that is compiled once per vector unit. Every operation
+ * rounds each lane as scalar code would, so the width never shows in a result. */
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+
+#if defined(PT_COMPILE_FOR_avx512)
+#include <immintrin.h>
+#define PT_PER_UNIT(name) name##_avx512
+#define PT_WIDTH 8
+#define PT_FMA_ _mm512_fmadd_pd
+#elif defined(PT_COMPILE_FOR_avx2)
+#include <immintrin.h>
+#define PT_PER_UNIT(name) name##_avx2
+#define PT_WIDTH 4
+#define PT_FMA_ _mm256_fmadd_pd
+#elif defined(PT_COMPILE_FOR_neon)
+#include <arm_neon.h>
+#define PT_PER_UNIT(name) name##_neon
+#define PT_WIDTH 2
+#define PT_FMA_(a, b, c) (pt_vec) vfmaq_f64((float64x2_t)(c), (float64x2_t)(a), (float64x2_t)(b))
+#else
+#define PT_PER_UNIT(name) name##_portable
+#define PT_WIDTH 2
+#define PT_FMA_(a, b, c) ((pt_vec){fma((a)[0], (b)[0], (c)[0]), fma((a)[1], (b)[1], (c)[1])})
+#endif
+
+/* A vector of X(0), X(1) and so on. */
+#if PT_WIDTH == 8
+#define PT_VEC_OF(X) ((pt_vec){X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7)})
+#elif PT_WIDTH == 4
+#define PT_VEC_OF(X) ((pt_vec){X(0), X(1), X(2), X(3)})
+#else
+#define PT_VEC_OF(X) ((pt_vec){X(0), X(1)})
+#endif
+
+/* For a function that is specialised by constant arguments, and for its short fixed loops. */
+#define PT_INLINE static inline __attribute__((always_inline))
+#define PT_UNROLLED _Pragma("GCC unroll 16")
+
+typedef double pt_vec __attribute__((vector_size(PT_WIDTH * sizeof(double))));
+typedef double pt_unaligned_vec
+    __attribute__((vector_size(PT_WIDTH * sizeof(double)), aligned(sizeof(double))));
+
+PT_INLINE pt_vec pt_load(const double *from) { return *(const pt_unaligned_vec *)from; }
+PT_INLINE void pt_store(double *to, pt_vec value) { *(pt_unaligned_vec *)to = value; }
+PT_INLINE pt_vec pt_fma(pt_vec a, pt_vec b, pt_vec c) { return PT_FMA_(a, b, c); }
+
+PT_INLINE pt_vec pt_splat(double value) {
+#define PT_LANE_(k) value
+  return PT_VEC_OF(PT_LANE_);
+#undef PT_LANE_
+}
+
+/* Scalar loads, which beat the hardware's gather instructions. */
+#define PT_LANE_(k) from[at[k]]
+PT_INLINE pt_vec pt_gather16(const double *from, const uint16_t *at) { return PT_VEC_OF(PT_LANE_); }
+PT_INLINE pt_vec pt_gather32(const double *from, const int32_t *at) { return PT_VEC_OF(PT_LANE_); }
+#undef PT_LANE_

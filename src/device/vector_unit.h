@@ -1,0 +1,30 @@
+/* The choice of vector unit at run time. CMake compiles a host kernel file once for each unit of
+ * the machine's family (partita_add_per_unit); "device/simd.h" is that file's view. */
+#pragma once
+
+#include "base/error.h"
+
+/* Calls X(unit, argument) for each unit, the widest last. */
+#if defined(__x86_64__)
+#define PT_EACH_VECTOR_UNIT(X, argument) X(portable, argument) X(avx2, argument) X(avx512, argument)
+#elif defined(__aarch64__)
+#define PT_EACH_VECTOR_UNIT(X, argument) X(portable, argument) X(neon, argument)
+#else
+#define PT_EACH_VECTOR_UNIT(X, argument) X(portable, argument)
+#endif
+
+#define PT_UNIT_CONSTANT_(unit, prefix) prefix##unit,
+typedef enum { PT_EACH_VECTOR_UNIT(PT_UNIT_CONSTANT_, PT_UNIT_) PT_UNIT_COUNT } pt_vector_unit;
+
+/* For an object `name` that each unit's copy of a file defines through PT_PER_UNIT(name):
+ * the copies' names as a list of declarators, and their addresses as an initialiser. */
+#define PT_UNIT_DECLARATOR_(unit, name) name##_##unit,
+#define PT_UNIT_ADDRESS_(unit, name) &name##_##unit,
+#define PT_DECLARE_PER_UNIT(type, name)                                                            \
+  extern const type PT_EACH_VECTOR_UNIT(PT_UNIT_DECLARATOR_, name) name##_end_
+#define PT_PER_UNIT_TABLE(name) {PT_EACH_VECTOR_UNIT(PT_UNIT_ADDRESS_, name)}
+
+/* The widest unit of this processor, or the one that PARTITA_VECTOR_UNIT names. */
+pt_status pt_vector_unit_choose(pt_vector_unit *unit);
+
+const char *pt_vector_unit_name(pt_vector_unit unit);

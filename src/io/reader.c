@@ -1,0 +1,101 @@
+#include "io/reader.h"
+
+#include <string.h>
+
+#include "base/integers.h"
+
+enum { CHUNK = 1 << 17, LONGEST_LINE = 1 << 28 };
+
+static pt_span unread(const pt_reader *reader) {
+  const char *text = reader->buffer.items;
+  return (pt_span){text + reader->taken, text + reader->buffer.count};
+}
+
+/* Drops what was given out, and reads at least one chunk more. */
+static pt_status refill(pt_reader *reader) {
+  pt_list *buffer = &reader->buffer;
+  const int64_t kept = buffer->count - reader->taken, wanted = pt_max(CHUNK, kept);
+  if (kept) memmove(buffer->items, unread(reader).begin, (size_t)kept);
+  reader->offset += reader->taken;
+  reader->taken = 0;
+  buffer->count = kept;
+  PT_PASS(pt_list_reserve(buffer, kept + wanted, 1));
+  size_t got = 0;
+  PT_PASS(pt_stream_read(&reader->stream, (char *)buffer->items + kept, (size_t)wanted, &got));
+  buffer->count += (int64_t)got;
+  reader->at_end = (int64_t)got < wanted;
+  return PT_OK;
+}
+
+static bool starts_with(pt_span text, const char *prefix) {
+  const size_t length = strlen(prefix);
+  return (size_t)pt_span_length(text) >= length && memcmp(text.begin, prefix, length) == 0;
+}
+
+pt_status pt_reader_open(pt_reader *reader, const char *path) {
+  *reader = (pt_reader){.stop = INT64_MAX};
+  PT_PASS(pt_stream_open(&reader->stream, path));
+  PT_PASS(refill(reader));
+  if (starts_with(unread(reader), "\xff\xfe") || starts_with(unread(reader), "\xfe\xff"))
+    return PT_REFUSE(path, 1, "the text is UTF-16; save it as UTF-8");
+  if (starts_with(unread(reader), "\xef\xbb\xbf")) reader->taken = 3;
+  return PT_OK;
+}
+
+void pt_reader_close(pt_reader *reader) {
+  pt_stream_close(&reader->stream);
+  pt_list_free(&reader->buffer);
+  *reader = (pt_reader){0};
+}
+
+pt_status pt_reader_line(pt_reader *reader, pt_span *line) {
+  *line = (pt_span){0};
+  if (pt_reader_position(reader) >= reader->stop) return PT_OK;
+  for (;;) {
+    const pt_span rest = unread(reader);
+    const char *newline = memchr(rest.begin, '\n', (size_t)pt_span_length(rest));
+    if (newline || (reader->at_end && rest.begin < rest.end)) {
+      *line = (pt_span){rest.begin, newline ? newline : rest.end};
+      reader->taken += pt_span_length(*line) + (newline != NULL);
+      reader->line++;
+      if (line->begin < line->end && line->end[-1] == '\r') line->end--;
+      return PT_OK;
+    }
+    if (reader->at_end) return PT_OK;
+    if (pt_span_length(rest) >= LONGEST_LINE)
+      return PT_REFUSE(reader->stream.path, reader->line + 1,
+                       "the line is longer than %d MiB; check that this is a text file",
+                       LONGEST_LINE >> 20);
+    PT_PASS(refill(reader));
+  }
+}
+
+pt_status pt_reader_peek(pt_reader *reader, int64_t count, pt_span *bytes) {
+  while (pt_span_length(unread(reader)) < count && !reader->at_end) PT_PASS(refill(reader));
+  *bytes = unread(reader);
+  bytes->end = bytes->begin + pt_min(count, pt_span_length(*bytes));
+  return PT_OK;
+}
+
+pt_status pt_reader_take(pt_reader *reader, int64_t count, pt_span *bytes) {
+  PT_PASS(pt_reader_peek(reader, count, bytes));
+  reader->taken += pt_span_length(*bytes);
+  return PT_OK;
+}
+
+pt_status pt_reader_seek(pt_reader *reader, int64_t offset) {
+  const bool in_buffer =
+      offset >= reader->offset && offset - reader->offset <= reader->buffer.count;
+  if (!in_buffer && reader->stream.bytes >= 0) {
+    reader->offset = pt_min(offset, reader->stream.bytes);
+    reader->taken = reader->buffer.count = 0;
+    reader->at_end = false;
+    return pt_stream_seek(&reader->stream, reader->offset);
+  }
+  while (offset - reader->offset > reader->buffer.count && !reader->at_end) {
+    reader->taken = reader->buffer.count;
+    PT_PASS(refill(reader));
+  }
+  reader->taken = pt_min(offset - reader->offset, reader->buffer.count);
+  return PT_OK;
+}

@@ -1,0 +1,74 @@
+#include "io/stream.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static pt_status unreadable(const char *path) {
+  return PT_REFUSE(path, 0, "cannot be read: %s; check the name and its permissions",
+                   strerror(errno));
+}
+
+#if PT_HAVE_GZIP
+#include <zlib.h>
+
+static void *open_handle(const char *path) {
+  gzFile file = gzopen(path, "rb");
+  if (file) gzbuffer(file, 1 << 16);
+  return file;
+}
+
+static void close_handle(void *handle) { gzclose(handle); }
+static bool is_plain(void *handle) { return gzdirect(handle); }
+static bool seek(void *handle, int64_t offset) { return gzseek(handle, offset, SEEK_SET) >= 0; }
+
+pt_status pt_stream_read(pt_stream *stream, char *into, size_t bytes, size_t *got) {
+  *got = gzfread(into, 1, bytes, stream->handle);
+  int error = Z_OK;
+  gzerror(stream->handle, &error);
+  if (error == Z_OK) return PT_OK;
+  if (error == Z_ERRNO) return unreadable(stream->path);
+  if (error == Z_MEM_ERROR)
+    return PT_FAIL(PT_ERR_MEMORY, "out of memory while unpacking %s", stream->path);
+  return PT_REFUSE(stream->path, 0, "the gzip data is %s; copy the file again",
+                   error == Z_BUF_ERROR ? "cut short" : "damaged");
+}
+
+#else
+
+static void *open_handle(const char *path) { return fopen(path, "rb"); }
+static void close_handle(void *handle) { fclose(handle); }
+static bool is_plain(void *handle) { return handle != NULL; }
+static bool seek(void *handle, int64_t offset) { return fseeko(handle, offset, SEEK_SET) == 0; }
+
+pt_status pt_stream_read(pt_stream *stream, char *into, size_t bytes, size_t *got) {
+  const bool at_start = ftello(stream->handle) == 0;
+  *got = fread(into, 1, bytes, stream->handle);
+  if (at_start && *got >= 2 && memcmp(into, "\x1f\x8b", 2) == 0)
+    return PT_REFUSE(stream->path, 0, "is gzipped, and this build has no zlib; unpack it first");
+  return ferror(stream->handle) ? unreadable(stream->path) : PT_OK;
+}
+
+#endif
+
+pt_status pt_stream_open(pt_stream *stream, const char *path) {
+  *stream = (pt_stream){.path = path, .bytes = -1};
+  struct stat about;
+  if (stat(path, &about) != 0) return unreadable(path);
+  if (S_ISDIR(about.st_mode)) return PT_REFUSE(path, 0, "is a folder; name a file");
+  stream->handle = open_handle(path);
+  if (!stream->handle) return unreadable(path);
+  stream->regular = S_ISREG(about.st_mode);
+  if (stream->regular && is_plain(stream->handle)) stream->bytes = about.st_size;
+  return PT_OK;
+}
+
+void pt_stream_close(pt_stream *stream) {
+  if (stream->handle) close_handle(stream->handle);
+  stream->handle = NULL;
+}
+
+pt_status pt_stream_seek(pt_stream *stream, int64_t offset) {
+  return seek(stream->handle, offset) ? PT_OK : unreadable(stream->path);
+}

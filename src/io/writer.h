@@ -1,0 +1,14 @@
+/* Writes one file from the text of all ranks, through rank 0, a piece at a time. */
+#pragma once
+
+#include "comm/context.h"
+
+enum { PT_PIECE_BYTES = 1 << 20 };
+
+/* Puts this rank's next piece, of at most PT_PIECE_BYTES, and gives its length; 0 when it has no
+ * more. It runs in the C locale. */
+typedef size_t pt_piece_source(void *state, char *piece);
+
+/* Collective. Writes all pieces in rank order. A plain file appears whole or not at all, and an
+ * older one is kept until then. */
+pt_status pt_write_file(pt_context *ctx, const char *path, pt_piece_source *next, void *state);
