@@ -1,4 +1,5 @@
 /* One host thread's kernels. Compiled once for each vector unit. */
+#include "base/integers.h"
 #include "cg/kernels.h"
 #include "device/simd.h"
 
@@ -6,6 +7,7 @@ enum {
   STRIP = PT_CG_DOT_LANES, /* rows that the loops over a block take at a time */
   STRIP_VECTORS = STRIP / PT_WIDTH,
   SLICE_VECTORS = PT_CG_HOST_LANES / PT_WIDTH,
+  NO_BLOCK = -1,
 };
 
 #define EACH_VECTOR(v, count) PT_UNROLLED for (int64_t v = 0; v < (count); v++)
@@ -16,43 +18,75 @@ PT_INLINE void add_block_dot(pt_exact *sum, const pt_vec *strip) {
   pt_exact_add(sum, pt_cg_join_lanes(lanes));
 }
 
-PT_INLINE void direct_block(const pt_cg_arguments *arguments, int64_t block) {
-  const int64_t rows = arguments->matrix->block_rows;
-  const pt_vec alpha = pt_splat(arguments->alpha), beta = pt_splat(arguments->beta);
-  const double *z = arguments->vectors.w + block * rows;
-  double *x = arguments->vectors.x + block * rows, *p = arguments->vectors.p + block * rows;
-  for (int64_t strip = 0; strip < rows; strip += STRIP) {
-    EACH_VECTOR(v, STRIP_VECTORS) {
-      const int64_t i = strip + v * PT_WIDTH;
-      const pt_vec old = pt_load(p + i);
-      pt_store(x + i, pt_fma(alpha, old, pt_load(x + i)));
-      pt_store(p + i, pt_fma(beta, old, pt_load(z + i)));
-    }
+/* The direction kernel's view of one block. */
+typedef struct {
+  pt_vec alpha, beta;
+  const double *z;
+  double *x, *p;
+} turn;
+
+PT_INLINE turn turn_of(const pt_cg_arguments *arguments, int64_t block) {
+  const int64_t begin = block * arguments->matrix->block_rows;
+  const pt_cg_vectors *vectors = &arguments->vectors;
+  return (turn){pt_splat(arguments->alpha), pt_splat(arguments->beta), vectors->w + begin,
+                vectors->x + begin, vectors->p + begin};
+}
+
+PT_INLINE void direct_strip(const turn *t, int64_t strip) {
+  EACH_VECTOR(v, STRIP_VECTORS) {
+    const int64_t i = strip + v * PT_WIDTH;
+    const pt_vec old = pt_load(t->p + i);
+    pt_store(t->x + i, pt_fma(t->alpha, old, pt_load(t->x + i)));
+    pt_store(t->p + i, pt_fma(t->beta, old, pt_load(t->z + i)));
   }
 }
 
-static void multiply_band(const pt_cg_matrix *a, int64_t begin, const double *p, double *w) {
+static void direct_block(const pt_cg_arguments *arguments, int64_t block) {
+  const int64_t rows = arguments->matrix->block_rows;
+  const turn t = turn_of(arguments, block);
+  for (int64_t strip = 0; strip < rows; strip += STRIP) direct_strip(&t, strip);
+}
+
+PT_INLINE void add_diagonal(pt_vec *sums, const double *values, const double *x) {
+  enum { LINE = 8, AHEAD = 2 * STRIP }; /* in doubles */
+  EACH_VECTOR(line, STRIP / LINE) __builtin_prefetch(values + AHEAD + line * LINE);
+  EACH_VECTOR(v, STRIP_VECTORS) {
+    sums[v] = pt_fma(pt_load(values + v * PT_WIDTH), pt_load(x + v * PT_WIDTH), sums[v]);
+  }
+}
+
+/* Runs the direction on the block `along` in the same loop, which keeps all streams from memory
+ * flowing. Prefetchers lose track of many more streams than that, so a wide band takes several
+ * sweeps over the block, whose chains go on through w. */
+static void multiply_band(const pt_cg_arguments *arguments, int64_t block, int64_t along) {
+  enum { DIAGONALS_PER_SWEEP = 9 };
+  const pt_cg_matrix *a = arguments->matrix;
+  const int64_t rows = a->block_rows, count = a->diagonal_count;
   const pt_cg_diagonal *diagonals = a->diagonals;
-  const int count = a->diagonal_count;
-  const int64_t end = begin + a->block_rows;
-  const double *band_values = a->band_values;
-  for (int64_t strip = begin; strip < end; strip += STRIP) {
-    pt_vec sums[STRIP_VECTORS] = {0};
-    for (int d = 0; d < count; d++) {
-      const double *values = band_values + strip + diagonals[d].values_at;
-      const double *x = p + strip + diagonals[d].offset;
-      EACH_VECTOR(v, STRIP_VECTORS) {
-        sums[v] = pt_fma(pt_load(values + v * PT_WIDTH), pt_load(x + v * PT_WIDTH), sums[v]);
+  const double *values = a->band_values + block * rows, *p = arguments->vectors.p + block * rows;
+  double *w = arguments->vectors.w + block * rows;
+  const turn t = turn_of(arguments, along == NO_BLOCK ? block : along);
+
+  for (int64_t first = 0; first < count; first += DIAGONALS_PER_SWEEP) {
+    const int64_t end = pt_min(first + DIAGONALS_PER_SWEEP, count);
+    for (int64_t strip = 0; strip < rows; strip += STRIP) {
+      pt_vec sums[STRIP_VECTORS] = {0};
+      if (first > 0) {
+        EACH_VECTOR(v, STRIP_VECTORS) sums[v] = pt_load(w + strip + v * PT_WIDTH);
       }
+      for (int64_t d = first; d < end; d++)
+        add_diagonal(sums, pt_opaque(values + strip + diagonals[d].values_at),
+                     pt_opaque(p + strip + diagonals[d].offset));
+      EACH_VECTOR(v, STRIP_VECTORS) pt_store(w + strip + v * PT_WIDTH, sums[v]);
+      if (along != NO_BLOCK && end == count) direct_strip(&t, strip);
     }
-    EACH_VECTOR(v, STRIP_VECTORS) pt_store(w + strip + v * PT_WIDTH, sums[v]);
   }
 }
 
 PT_INLINE void multiply_slice_as(const pt_cg_matrix *a, int64_t which, int64_t height, bool far,
                                  const double *p, double *block_w) {
   const pt_cg_slice *slice = &a->slices[which];
-  const double *values = a->slice_values + slice->values_at, *x = p + slice->base;
+  const double *values = a->slice_values + slice->values_at, *x = pt_opaque(p + slice->base);
   const int64_t end = slice->columns_at + (int64_t)slice->width * PT_CG_HOST_LANES;
   pt_vec sums[PT_CG_MAX_HEIGHT][SLICE_VECTORS] = {0};
   for (int64_t at = slice->columns_at; at < end; at += PT_CG_HOST_LANES) {
@@ -89,14 +123,14 @@ static void multiply_slices(const pt_cg_matrix *a, const pt_cg_block *about, con
   }
 }
 
-static void multiply_block(const pt_cg_arguments *arguments, int64_t block) {
+static void multiply_block(const pt_cg_arguments *arguments, int64_t block, int64_t along) {
   const pt_cg_matrix *a = arguments->matrix;
   const pt_cg_block *about = &a->blocks[block];
   const int64_t begin = block * a->block_rows, end = begin + a->block_rows;
   const double *p = arguments->vectors.p;
   double *w = arguments->vectors.w;
 
-  if (about->banded) multiply_band(a, begin, p, w);
+  if (about->banded) multiply_band(arguments, block, along);
   multiply_slices(a, about, p, w + begin);
   for (int k = 0; k < about->loose; k++)
     pt_cg_loose_row(a, (pt_cg_row_job){.x = p, .result = w}, begin, about->first_loose + k);
@@ -110,29 +144,36 @@ static void multiply_block(const pt_cg_arguments *arguments, int64_t block) {
   add_block_dot(arguments->sums, dot);
 }
 
-static void direction(const pt_cg_arguments *arguments) {
-  const pt_cg_matrix *a = arguments->matrix;
-  for (int64_t block = 0; block < a->block_count; block++)
-    if (a->blocks[block].sent) direct_block(arguments, block);
+static void direct_blocks(const pt_cg_arguments *arguments, int64_t begin, int64_t end, bool sent) {
+  for (int64_t block = begin; block < end; block++)
+    if (arguments->matrix->blocks[block].sent == sent) direct_block(arguments, block);
 }
 
+static void direction(const pt_cg_arguments *arguments) {
+  direct_blocks(arguments, 0, arguments->matrix->block_count, true);
+}
+
+/* The direction keeps just ahead of the furthest block that the product has to read. */
 static void interior(const pt_cg_arguments *arguments) {
   const pt_cg_matrix *a = arguments->matrix;
   int64_t directed = 0;
-  for (int k = 0; k <= a->interior_count; k++) {
-    const bool finished = k == a->interior_count;
-    const int64_t needed = finished ? a->block_count : a->blocks[a->order[k]].reach + 1;
-    for (; directed < needed; directed++)
-      if (!a->blocks[directed].sent) direct_block(arguments, directed);
-    if (!finished) multiply_block(arguments, a->order[k]);
+  for (int k = 0; k < a->interior_count; k++) {
+    const pt_cg_block *about = &a->blocks[a->order[k]];
+    const int64_t needed = about->reach + 1;
+    direct_blocks(arguments, directed, needed, false);
+    const bool takes_next =
+        about->banded && directed <= needed && needed < a->block_count && !a->blocks[needed].sent;
+    directed = pt_max(directed, needed + takes_next);
+    multiply_block(arguments, a->order[k], takes_next ? needed : NO_BLOCK);
   }
+  direct_blocks(arguments, directed, a->block_count, false);
 }
 
 static void boundary(const pt_cg_arguments *arguments) {
   const pt_cg_matrix *a = arguments->matrix;
   /* From the end of `order`, so that they rise. */
   for (int k = a->block_count - 1; k >= a->interior_count; k--)
-    multiply_block(arguments, a->order[k]);
+    multiply_block(arguments, a->order[k], NO_BLOCK);
 }
 
 PT_INLINE void update_block(const pt_cg_arguments *arguments, int64_t block) {

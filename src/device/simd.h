@@ -53,8 +53,26 @@ PT_INLINE pt_vec pt_splat(double value) {
 #undef PT_LANE_
 }
 
+/* Hides how a pointer was made. Otherwise gcc takes `base + offset` apart again, and adds the offset
+ * to every index of a gather. */
+PT_INLINE const double *pt_opaque(const double *pointer) {
+  __asm__("" : "+r"(pointer));
+  return pointer;
+}
+
 /* Scalar loads, which beat the hardware's gather instructions. */
+PT_INLINE pt_vec pt_gather32(const double *from, const int32_t *at) {
 #define PT_LANE_(k) from[at[k]]
-PT_INLINE pt_vec pt_gather16(const double *from, const uint16_t *at) { return PT_VEC_OF(PT_LANE_); }
-PT_INLINE pt_vec pt_gather32(const double *from, const int32_t *at) { return PT_VEC_OF(PT_LANE_); }
+  return PT_VEC_OF(PT_LANE_);
 #undef PT_LANE_
+}
+
+/* Loads are what limits a gather, so one brings two indices. */
+PT_INLINE pt_vec pt_gather16(const double *from, const uint16_t *at) {
+  enum { FIRST_IS_LOW = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ };
+  uint32_t pairs[PT_WIDTH / 2];
+  __builtin_memcpy(pairs, at, sizeof pairs);
+#define PT_LANE_(k) from[(k) % 2 == FIRST_IS_LOW ? pairs[(k) / 2] >> 16 : pairs[(k) / 2] & 0xffff]
+  return PT_VEC_OF(PT_LANE_);
+#undef PT_LANE_
+}
