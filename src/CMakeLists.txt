@@ -11,7 +11,8 @@ target_include_directories(partita_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR
 target_link_libraries(partita_internal INTERFACE partita_headers)
 
 add_library(partita_objects OBJECT
-  base/error.c base/log.c base/memory.c base/options.c base/text.c base/timer.c base/version.c
+  base/error.c base/log.c base/memory.c base/number.c base/options.c base/text.c
+  base/timer.c base/version.c
   device/buffer.c device/runtime.c device/vector_unit.c
   comm/collective.c comm/context.c comm/copy_rate.c comm/digest.c comm/halo.c comm/halo_plan.c
   comm/layout.c comm/placement.c comm/report.c comm/route.c comm/shift.c comm/sum.c comm/task.c

@@ -1,16 +1,18 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 pt_allocator pt_heap = {calloc, realloc, free};
 
-/* Huge pages spare a large array most of its page faults and TLB misses. */
+/* Huge pages spare a large array most of its page faults and TLB misses. The advice covers the
+ * whole block: a mapping that it split could no longer be grown without a copy. */
 static void prefer_huge_pages(void *memory, size_t bytes) {
-  if (bytes < (size_t)4 << 20) return;
+  if (bytes < (size_t)4 << 20 || pt_heap.release != free) return;
   const size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
-  madvise((char *)memory - into_page, bytes + into_page, MADV_HUGEPAGE);
+  madvise((char *)memory - into_page, malloc_usable_size(memory) + into_page, MADV_HUGEPAGE);
 }
 
 static void *checked(void *memory, int64_t count, size_t size) {

@@ -1,4 +1,4 @@
-/* Words and numbers in a line of text. Nothing here depends on the locale. */
+/* Words in a line of text. Nothing here depends on the locale. */
 #pragma once
 
 #include <locale.h>
@@ -32,11 +32,6 @@ bool pt_span_is(pt_span span, const char *word);
 
 /* Takes the next word off the front of `text`. It is empty if there is none. */
 pt_span pt_take_word(pt_span *text);
-
-/* Each takes the next word off the front of `text` if all of it is a number, and else only the
- * blanks. A real is correctly rounded, may have Fortran's D for E, and may be "nan" or "inf". */
-bool pt_take_integer(pt_span *text, int64_t *value);
-bool pt_take_real(pt_span *text, double *value);
 
 /* For uselocale, around the printing of numbers into files. */
 locale_t pt_c_locale(void);

@@ -2,6 +2,7 @@
 
 #include "comm/collective.h"
 #include "comm/route.h"
+#include "numeric/bits.h"
 
 /* How far a(i,j) and a(j,i) may differ, relative to sqrt(a(i,i) a(j,j)). */
 static const double SYMMETRY_TOLERANCE = 1e-12;
@@ -119,6 +120,22 @@ static pt_status report_asymmetry(const symmetry_check *check) {
                  first->row + 1, digits, first->mirror);
 }
 
+/* A hash in which each entry cancels its mirror, if they have the same bits. That is the usual case,
+ * and needs no search and no message. It misses a difference with a chance of about 2^-64. */
+static bool is_exactly_symmetric(pt_context *ctx, const pt_layout *layout, const pt_csr *matrix) {
+  uint64_t balance = 0;
+  for (int64_t row = layout->begin; row < layout->end; row++) {
+    const int64_t *start = matrix->row_start + (row - layout->begin);
+    for (int64_t k = start[0]; k < start[1]; k++) {
+      const int64_t column = matrix->columns[k];
+      const uint64_t place = pt_mix((uint64_t)pt_max(row, column)) + (uint64_t)pt_min(row, column);
+      const uint64_t hash = pt_mix(pt_mix(place) ^ pt_bits_of(matrix->values[k]));
+      balance += (uint64_t)((column < row) - (column > row)) * hash;
+    }
+  }
+  return pt_total(ctx, (int64_t)balance) == 0;
+}
+
 static pt_status check_symmetry(pt_context *ctx, const pt_layout *layout, const pt_csr *matrix) {
   enum { RECORDS_PER_ROUND = 1 << 17 };
   pt_status status;
@@ -159,7 +176,7 @@ static pt_status check_diagonal(const pt_layout *layout, const pt_csr *matrix, d
 pt_status pt_cg_check_symmetric_positive(pt_context *ctx, const pt_layout *layout,
                                          const pt_csr *matrix, int *exponent) {
   double least = INFINITY, greatest = 0;
-  PT_PASS(check_symmetry(ctx, layout, matrix));
+  if (!is_exactly_symmetric(ctx, layout, matrix)) PT_PASS(check_symmetry(ctx, layout, matrix));
   PT_PASS(pt_agree(ctx, check_diagonal(layout, matrix, &least, &greatest)));
   const int low = ilogb(-pt_largest(ctx, -least)), high = ilogb(pt_largest(ctx, greatest));
   *exponent = low + (high - low) / 2;

@@ -26,25 +26,22 @@ void pt_cg_csr_free(pt_cg_csr *csr) {
   *csr = (pt_cg_csr){0};
 }
 
-/* Until a row is tidy, its `columns` hold keys, which sort like columns and keep the mark. */
-static int64_t key_of(int64_t column, bool mirrored) { return 2 * column + mirrored; }
 static int64_t column_of(int64_t key) { return key >> 1; }
 
-pt_status pt_cg_entries_add(pt_cg_entries *entries, int64_t local_row, int64_t column, double value,
-                            bool mirrored) {
-  if (entries->rows.count == INT32_MAX)
+pt_status pt_cg_entries_reserve(pt_cg_entries *entries, int64_t count) {
+  if (entries->count == INT32_MAX)
     return PT_FAIL(PT_ERR_INPUT, "a rank would hold over %d entries; use more ranks", INT32_MAX);
-  const int32_t row = (int32_t)local_row;
-  const int64_t key = key_of(column, mirrored);
-  PT_PASS(PT_APPEND(&entries->rows, row));
-  PT_PASS(PT_APPEND(&entries->keys, key));
-  return PT_APPEND(&entries->values, value);
+  count = pt_min(count, INT32_MAX);
+  PT_PASS(pt_list_reserve(&entries->rows, count, sizeof(int32_t)));
+  PT_PASS(pt_list_reserve(&entries->keys, count, sizeof(int64_t)));
+  return pt_list_reserve(&entries->values, count, sizeof(double));
 }
 
 void pt_cg_entries_free(pt_cg_entries *entries) {
   pt_list_free(&entries->rows);
   pt_list_free(&entries->keys);
   pt_list_free(&entries->values);
+  entries->count = 0;
 }
 
 typedef struct {
@@ -54,6 +51,7 @@ typedef struct {
 
 static void sort_short_row(int64_t *keys, double *values, int64_t length) {
   for (int64_t k = 1; k < length; k++) {
+    if (keys[k - 1] <= keys[k]) continue;
     const keyed_value moving = {keys[k], values[k]};
     int64_t at = k;
     for (; at > 0 && keys[at - 1] > moving.key; at--) {
@@ -84,50 +82,54 @@ static pt_status sort_row(int64_t *keys, double *values, int64_t length) {
 }
 
 static double add_repeats(const double *values, int64_t count) {
-  if (count <= 2) return count == 1 ? values[0] : values[0] + values[1];
+  if (count == 2) return values[0] + values[1];
   pt_exact sum = {0};
   for (int64_t k = 0; k < count; k++) pt_exact_add(&sum, values[k]);
   return pt_exact_round(sum);
 }
 
+/* Sorts and merges rows whose `columns` still hold keys. */
 static pt_status tidy_rows(pt_cg_csr *csr, pt_cg_clash *clash) {
   int64_t *keys = csr->columns, kept = 0, at = 0;
+  double *values = csr->values;
   for (int64_t row = 0; row < csr->view.rows; row++) {
     const int64_t end = csr->row_start[row + 1];
-    PT_PASS(sort_row(keys + at, csr->values + at, end - at));
+    PT_PASS(sort_row(keys + at, values + at, end - at));
     while (at < end) {
       const int64_t first = at, column = column_of(keys[first]);
       while (at < end && column_of(keys[at]) == column) at++;
       if (keys[at - 1] != keys[first] && !clash->found) *clash = (pt_cg_clash){true, row, column};
-      csr->values[kept] = add_repeats(csr->values + first, at - first);
-      csr->columns[kept++] = column;
+      values[kept] = at - first == 1 ? values[first] : add_repeats(values + first, at - first);
+      keys[kept++] = column;
     }
     csr->row_start[row + 1] = kept;
   }
   return PT_OK;
 }
 
-/* One array moves at a time, and its source goes at once: that keeps the peak of memory low. */
-#define MOVE_TO_PLACES(to, list, places)                                                           \
-  do {                                                                                             \
-    PT_PASS(PT_NEW(to, (list)->count));                                                            \
-    for (int64_t k = 0; k < (list)->count; k++)                                                    \
-      (to)[(places)[k]] = ((__typeof__(to))(list)->items)[k];                                      \
-    pt_list_free(list);                                                                            \
-  } while (0)
+/* The values go where the keys were, which saves memory and the time to fault it in. */
+static pt_status move_to_places(pt_cg_csr *csr, pt_cg_entries *entries, const int32_t *places) {
+  const int64_t count = entries->count, *keys = entries->keys.items;
+  const double *values = entries->values.items;
+  PT_PASS(PT_NEW(csr->columns, count));
+  for (int64_t k = 0; k < count; k++) csr->columns[places[k]] = keys[k];
+  csr->values = entries->keys.items;
+  entries->keys = (pt_list){0};
+  for (int64_t k = 0; k < count; k++) csr->values[places[k]] = values[k];
+  return PT_OK;
+}
 
 pt_status pt_cg_csr_from_entries(pt_cg_csr *csr, int64_t rows, pt_cg_entries *entries,
                                  pt_cg_clash *clash) {
   /* A counting sort, in which row_start[row + 1] runs from the row's start to its end. */
   int32_t *row_then_place = entries->rows.items;
   PT_PASS(PT_NEW(csr->row_start, rows + 2));
-  for (int64_t k = 0; k < entries->rows.count; k++) csr->row_start[row_then_place[k] + 2L]++;
+  for (int64_t k = 0; k < entries->count; k++) csr->row_start[row_then_place[k] + 2L]++;
   for (int64_t row = 1; row < rows; row++) csr->row_start[row + 1] += csr->row_start[row];
-  for (int64_t k = 0; k < entries->rows.count; k++)
+  for (int64_t k = 0; k < entries->count; k++)
     row_then_place[k] = (int32_t)csr->row_start[row_then_place[k] + 1L]++;
 
-  MOVE_TO_PLACES(csr->columns, &entries->keys, row_then_place);
-  MOVE_TO_PLACES(csr->values, &entries->values, row_then_place);
+  PT_PASS(move_to_places(csr, entries, row_then_place));
   pt_cg_entries_free(entries);
   pt_cg_csr_adopt(csr, rows, csr->row_start, csr->columns, csr->values);
   return tidy_rows(csr, clash);
@@ -138,7 +140,7 @@ pt_status pt_cg_csr_sorted_copy(pt_cg_csr *csr, const pt_csr *given) {
   PT_PASS(pt_cg_csr_allocate(csr, given->rows, nonzeros));
   for (int64_t row = 0; row <= given->rows; row++) csr->row_start[row] = given->row_start[row];
   for (int64_t k = 0; k < nonzeros; k++) {
-    csr->columns[k] = key_of(given->columns[k], false);
+    csr->columns[k] = pt_cg_key_of(given->columns[k], false);
     csr->values[k] = given->values[k];
   }
   return tidy_rows(csr, &(pt_cg_clash){0});

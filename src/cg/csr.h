@@ -24,12 +24,27 @@ void pt_cg_csr_free(pt_cg_csr *csr);
 
 /* Entries of this rank's rows, in any order. Starts as {0}. */
 typedef struct {
-  pt_list rows, keys, values; /* of int32_t, int64_t and double */
+  int64_t count;
+  pt_list rows, keys, values; /* room for int32_t, int64_t and double */
 } pt_cg_entries;
 
-/* `mirrored` marks an entry that stands for the (column, row) of a symmetric file. */
-pt_status pt_cg_entries_add(pt_cg_entries *entries, int64_t local_row, int64_t column, double value,
-                            bool mirrored);
+/* A key sorts like its column. `mirrored` marks an entry that stands for the (column, row) of a
+ * symmetric file. */
+static inline int64_t pt_cg_key_of(int64_t column, bool mirrored) { return 2 * column + mirrored; }
+
+pt_status pt_cg_entries_reserve(pt_cg_entries *entries, int64_t count);
+
+static inline pt_status pt_cg_entries_add(pt_cg_entries *entries, int64_t local_row, int64_t key,
+                                          double value) {
+  const int64_t at = entries->count;
+  if (at == entries->values.capacity) PT_PASS(pt_cg_entries_reserve(entries, at + at / 2 + 1024));
+  ((int32_t *)entries->rows.items)[at] = (int32_t)local_row;
+  ((int64_t *)entries->keys.items)[at] = key;
+  ((double *)entries->values.items)[at] = value;
+  entries->count = at + 1;
+  return PT_OK;
+}
+
 void pt_cg_entries_free(pt_cg_entries *entries);
 
 /* The first position that was given both plainly and mirrored. */

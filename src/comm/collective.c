@@ -21,7 +21,7 @@ void pt_broadcast(pt_context *ctx, void *data, size_t bytes) {
 }
 
 int64_t pt_total(pt_context *ctx, int64_t mine) {
-  MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_INT64_T, MPI_SUM, ctx->comm);
+  MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_UINT64_T, MPI_SUM, ctx->comm);
   pt_count_sent(ctx, sizeof mine);
   return mine;
 }

@@ -18,6 +18,7 @@ static inline pt_status pt_agree(pt_context *ctx, pt_status status) {
 /* From rank 0. */
 void pt_broadcast(pt_context *ctx, void *data, size_t bytes);
 
+/* Modulo 2^64, so that it serves for hashes too. */
 int64_t pt_total(pt_context *ctx, int64_t mine);
 
 /* The sum over the ranks before this one. */

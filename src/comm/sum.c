@@ -1,10 +1,11 @@
 #include "comm/sum.h"
 
+#include "base/integers.h"
 #include "base/memory.h"
 #include "comm/task.h"
 
-/* Terms of similar size fill only a few neighbouring words of an accumulator, so a device sends
- * just those. Where they do not fit, the host fetches a copy of the whole. */
+/* Terms of similar size fill only a few neighbouring words of an accumulator, so devices and ranks
+ * send just those. Where they do not fit, `count` says so, and the whole follows. */
 enum { WINDOW_WORDS = 7 };
 typedef struct {
   int32_t first, count;
@@ -22,12 +23,50 @@ struct pt_sums {
   int parts;
   part_sums *part;
   pt_exact *totals;
+  window *windows;
+  MPI_Datatype window_type;
+  MPI_Op add_windows;
   int count; /* being finished */
   pt_timer *timer;
 };
 
+static inline bool fits(const window *view) { return view->count <= WINDOW_WORDS; }
+
+static inline void look_through(const pt_exact *sum, window *view) {
+  int first = 0, count = 0;
+  for (int k = 0; k < PT_EXACT_WORDS; k++) {
+    if (sum->words[k] && !count) first = k;
+    if (sum->words[k]) count = k - first + 1;
+  }
+  view->first = first;
+  view->count = count;
+  for (int k = 0; k < count && k < WINDOW_WORDS; k++) view->words[k] = sum->words[first + k];
+}
+
+static void add_words(int64_t *to, const int64_t *from, int count) {
+  for (int k = 0; k < count; k++) to[k] += from[k];
+}
+
+static window add_two_windows(const window *a, const window *b) {
+  if (a->count == 0 || b->count == 0) return a->count ? *a : *b;
+  window both = {.first = (int32_t)pt_min(a->first, b->first)};
+  both.count = (int32_t)pt_max(a->first + a->count, b->first + b->count) - both.first;
+  if (!fits(&both)) return both;
+  add_words(both.words + (a->first - both.first), a->words, a->count);
+  add_words(both.words + (b->first - both.first), b->words, b->count);
+  return both;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is MPI's. */
+static void add_windows(void *from, void *to, int *count, MPI_Datatype *type) {
+  window *sum = to;
+  (void)type;
+  for (int k = 0; k < *count; k++) sum[k] = add_two_windows((const window *)from + k, &sum[k]);
+}
+
 static pt_status allocate(pt_sums *sums, int parts, int capacity) {
   PT_PASS(PT_NEW(sums->totals, capacity));
+  PT_PASS(PT_NEW(sums->windows, capacity));
   PT_PASS(PT_NEW(sums->part, parts));
   sums->parts = parts;
   for (int k = 0; k < parts; k++) {
@@ -47,6 +86,9 @@ pt_status pt_sums_create(pt_context *ctx, int parts, int capacity, pt_sums **out
   PT_PASS(PT_NEW(sums, 1));
   sums->ctx = ctx;
   sums->timer = pt_timer_named(&ctx->timers, "sum");
+  MPI_Type_contiguous(sizeof(window), MPI_BYTE, &sums->window_type);
+  MPI_Type_commit(&sums->window_type);
+  MPI_Op_create(add_windows, true, &sums->add_windows);
   const pt_status status = allocate(sums, parts, capacity);
   if (status == PT_OK) *out = sums;
   else pt_sums_destroy(sums);
@@ -60,6 +102,9 @@ void pt_sums_destroy(pt_sums *sums) {
     pt_buffer_destroy(&sums->part[k].windows);
     pt_buffer_destroy(&sums->part[k].copies);
   }
+  MPI_Op_free(&sums->add_windows);
+  MPI_Type_free(&sums->window_type);
+  pt_free(sums->windows);
   pt_free(sums->part);
   pt_free(sums->totals);
   pt_free(sums);
@@ -67,19 +112,12 @@ void pt_sums_destroy(pt_sums *sums) {
 
 pt_exact *pt_sums_of(const pt_sums *sums, int part) { return sums->part[part].accumulators.data; }
 
-static inline void move_to_window(pt_exact *restrict sum, pt_exact *restrict copy,
-                                  window *restrict into) {
-  int first = 0, count = 0;
+static inline void move_to_window(pt_exact *restrict sum, pt_exact *restrict copy, window *view) {
+  look_through(sum, view);
   for (int k = 0; k < PT_EXACT_WORDS; k++) {
-    const int64_t word = sum->words[k];
-    if (word && !count) first = k;
-    if (word) count = k - first + 1;
-    copy->words[k] = word;
+    copy->words[k] = sum->words[k];
     sum->words[k] = 0;
   }
-  into->first = first;
-  into->count = count;
-  for (int k = 0; k < count && k < WINDOW_WORDS; k++) into->words[k] = copy->words[first + k];
 }
 
 static pt_status fetch_windows(void *argument, int k) {
@@ -93,10 +131,6 @@ static pt_status fetch_windows(void *argument, int k) {
   return PT_OK;
 }
 
-static void add_words(int64_t *to, const int64_t *from, int count) {
-  for (int k = 0; k < count; k++) to[k] += from[k];
-}
-
 static void take_from_part(const part_sums *part, int which, pt_exact *total) {
   if (!pt_is_device(&part->place)) {
     pt_exact *sum = (pt_exact *)part->accumulators.data + which;
@@ -105,13 +139,34 @@ static void take_from_part(const part_sums *part, int which, pt_exact *total) {
     return;
   }
   const window *view = (const window *)part->windows.host + which;
-  if (view->count <= WINDOW_WORDS) {
-    add_words(total->words + view->first, view->words, view->count);
+  if (fits(view)) {
+ add_words(total->words + view->first, view->words, view->count);
     return;
   }
   pt_exact whole = {0};
   pt_download(&part->place, &whole, (const pt_exact *)part->copies.data + which, sizeof whole);
   add_words(total->words, whole.words, PT_EXACT_WORDS);
+}
+
+static void add_over_ranks(pt_sums *sums) {
+  pt_context *ctx = sums->ctx;
+  for (int which = 0; which < sums->count; which++)
+    look_through(&sums->totals[which], &sums->windows[which]);
+  MPI_Allreduce(MPI_IN_PLACE, sums->windows, sums->count, sums->window_type, sums->add_windows,
+                ctx->comm);
+  pt_count_sent(ctx, (size_t)sums->count * sizeof(window));
+
+  for (int which = 0; which < sums->count; which++) {
+    const window *view = &sums->windows[which];
+    pt_exact *total = &sums->totals[which];
+    if (fits(view)) {
+      *total = (pt_exact){0};
+      add_words(total->words + view->first, view->words, view->count);
+    } else {
+      MPI_Allreduce(MPI_IN_PLACE, total, PT_EXACT_WORDS, MPI_INT64_T, MPI_SUM, ctx->comm);
+      pt_count_sent(ctx, sizeof *total);
+    }
+  }
 }
 
 void pt_sums_finish(pt_sums *sums, int count, double *totals) {
@@ -127,12 +182,8 @@ void pt_sums_finish(pt_sums *sums, int count, double *totals) {
     for (int k = 0; k < sums->parts && !ctx->traffic.failed; k++)
       take_from_part(&sums->part[k], which, total);
     if (ctx->traffic.failed) pt_exact_add(total, NAN);
-    if (ctx->ranks > 1) pt_exact_carry(total);
-  }
-  if (ctx->ranks > 1)
-    MPI_Allreduce(MPI_IN_PLACE, sums->totals, count * PT_EXACT_WORDS, MPI_INT64_T, MPI_SUM,
-                  ctx->comm);
-  pt_count_sent(ctx, (size_t)count * sizeof(pt_exact));
+    }
+  if (ctx->ranks > 1) add_over_ranks(sums);
   for (int which = 0; which < count; which++) totals[which] = pt_exact_round(sums->totals[which]);
   pt_timer_stop(sums->timer, started);
 }

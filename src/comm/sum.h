@@ -1,5 +1,6 @@
 /* Exact sums over all parts: kernels add into their part's accumulators, and only the total is
- * rounded. The result does not depend on how the terms were shared out. */
+ * rounded. The result does not depend on how the terms were shared out. A sum takes up to
+ * 2^31 terms over all parts. */
 #pragma once
 
 #include "comm/context.h"

@@ -15,7 +15,8 @@ static pt_status unreadable(const char *path) {
 
 static void *open_handle(const char *path) {
   gzFile file = gzopen(path, "rb");
-  if (file) gzbuffer(file, 1 << 16);
+  /* Well below what the reader asks for, so that zlib delivers without a copy. */
+  if (file) gzbuffer(file, 1 << 14);
   return file;
 }
 

@@ -58,7 +58,7 @@ static inline void pt_exact_add_atomic(pt_exact *sum, double value) {
   sum->words[term.first + 2] += term.high;
 }
 
-/* Makes room for 2^31 more terms. Afterwards only the top digit can be negative. */
+/* Afterwards only the top digit can be negative. */
 static inline void pt_exact_carry(pt_exact *sum) {
   int64_t carry = 0;
   for (int k = 0; k < PT_EXACT_DIGITS - 1; k++) {

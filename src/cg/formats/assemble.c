@@ -51,12 +51,12 @@ typedef struct {
 } assembly;
 
 /* Keeps the entry, its mirror or both, as far as their rows are this rank's. */
-static pt_status keep(assembly *a, const pt_cg_entry *entry) {
+static inline pt_status keep(assembly *a, const pt_cg_entry *entry) {
   const int64_t first = a->layout->begin;
   if (pt_layout_owns(a->layout, entry->row))
-    PT_PASS(pt_cg_entries_add(&a->kept, entry->row - first, entry->column, entry->value, false));
+    PT_PASS(pt_cg_entries_add(&a->kept, entry->row - first, pt_cg_key_of(entry->column, false), entry->value));
   if (a->symmetric && entry->row != entry->column && pt_layout_owns(a->layout, entry->column))
-    PT_PASS(pt_cg_entries_add(&a->kept, entry->column - first, entry->row, entry->value, true));
+    PT_PASS(pt_cg_entries_add(&a->kept, entry->column - first, pt_cg_key_of(entry->row, true), entry->value));
   return PT_OK;
 }
 
@@ -96,7 +96,8 @@ pt_status pt_cg_assemble(pt_context *ctx, const pt_cg_entry_source *source, pt_c
                 .symmetric = source->symmetric_at > 0,
                 .route = {.record_size = sizeof(pt_cg_entry)}};
   /* A rank that meets a fault stays in the rounds, since a lower one may yet meet an earlier. */
-  pt_status status, mine = PT_OK;
+  const int64_t share = source->expected * (a.symmetric ? 2 : 1) / ctx->ranks;
+  pt_status status, mine = pt_cg_entries_reserve(&a.kept, share + share / 16);
   bool finished = false;
   do {
     if (mine == PT_OK && !finished) mine = read_round(&a, source, &finished);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/integers.h"
+#include "base/number.h"
 
 enum { WIDEST_FIELD = 80, LARGEST_NUMBER = 9999 };
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "cg/formats/formats.h"
 #include "comm/collective.h"
 

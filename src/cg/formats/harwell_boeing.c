@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/number.h"
 #include "cg/formats/assemble.h"
 #include "cg/formats/fortran.h"
 #include "comm/collective.h"

@@ -1,6 +1,7 @@
 /* Matrix Market files. Rank 0 reads the header; then each rank parses a slice of the lines. */
 #include <string.h>
 
+#include "base/number.h"
 #include "cg/formats/assemble.h"
 #include "comm/collective.h"
 #include "io/slices.h"
@@ -135,7 +136,7 @@ static pt_status refuse_number(const parser *p, pt_span rest, const char *what) 
                         has_comma ? " with a decimal point and blanks, and no commas" : "");
 }
 
-static pt_status take_index(const parser *p, pt_span *line, const char *what, int64_t size,
+static inline pt_status take_index(const parser *p, pt_span *line, const char *what, int64_t size,
                             int64_t *index) {
   if (!pt_take_integer(line, index)) return refuse_number(p, *line, what);
   if (*index < 1 || *index > size)
@@ -201,5 +202,8 @@ pt_status pt_cg_read_matrix_market(pt_context *ctx, pt_reader *reader, pt_cg_inp
   p.is_last = slice.is_last;
   p.entries = slice.records_before;
   if (p.head.is_array) find_place_in_array(&p);
-  return pt_cg_assemble(ctx, &(pt_cg_entry_source){next_entry, &p, p.head.is_symmetric}, input);
+  const bool plausible = !p.head.is_array && p.head.shape.entries <= reader->stream.bytes / 4;
+  const pt_cg_entry_source source = {next_entry, &p, .symmetric_at = p.head.is_symmetric,
+                                     .expected = plausible ? p.head.shape.entries : 0};
+  return pt_cg_assemble(ctx, &source, input);
 }
