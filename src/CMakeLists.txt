@@ -47,6 +47,5 @@ target_link_libraries(partita PUBLIC partita_headers PRIVATE partita_objects)
 target_link_options(partita PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/ci/cmake/exports.map")
 
 # The same objects with their insides showing, for the tests.
-add_library(partita_unhidden INTERFACE)
-target_sources(partita_unhidden INTERFACE ${objects})
-target_link_libraries(partita_unhidden INTERFACE partita_objects)
+add_library(partita_unhidden STATIC EXCLUDE_FROM_ALL ${objects})
+target_link_libraries(partita_unhidden PUBLIC partita_objects)

@@ -1,0 +1,130 @@
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+partita_feature(have_python "${Python3_FOUND}" Python "the tests of the command")
+
+# Open MPI as root, on more ranks than cores, and through shared memory alone.
+set(test_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_plm=isolated
+  OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
+  OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_odls_base_sigkill_timeout=0
+  OMP_WAIT_POLICY=passive
+  # Open MPI leaks. The harness counts the library's own allocations.
+  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1
+  PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR} PYTHONDONTWRITEBYTECODE=1
+  PARTITA_BUILD_DIR=${PROJECT_BINARY_DIR} PARTITA_REFERENCE_DIR=${PARTITA_REFERENCE_DIR}
+  PARTITA_MPIEXEC=${MPIEXEC_EXECUTABLE})
+set(mpiexec ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
+
+# partita_test(NAME COMMAND ... [ENVIRONMENT ...] [PROPERTIES ...])
+function(partita_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT;PROPERTIES")
+  add_test(NAME ${name} COMMAND ${test_COMMAND})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
+                       ENVIRONMENT "${test_environment};${test_ENVIRONMENT}" ${test_PROPERTIES})
+endfunction()
+
+# Runs a file's C tests on a layout "RANKS,THREADS,DEVICES".
+function(partita_group group layout)
+  cmake_parse_arguments(PARSE_ARGV 2 group "" "AS" "ENVIRONMENT")
+  string(REPLACE "," ";" counts ${layout})
+  list(POP_FRONT counts ranks threads devices)
+  partita_test(${group}${group_AS}.r${ranks}t${threads}d${devices}
+               COMMAND ${mpiexec} ${ranks} $<TARGET_FILE:partita_tests> ${group} ${threads} ${devices}
+               ENVIRONMENT ${group_ENVIRONMENT})
+endfunction()
+
+# Runs a Python file's tests, or those of one class in it.
+function(partita_script name file)
+  cmake_parse_arguments(PARSE_ARGV 2 script "" "CLASS" "ENVIRONMENT;PROPERTIES")
+  if(have_python AND PT_HAVE_JSON AND PT_HAVE_GZIP)
+    partita_test(${name} COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${script_CLASS}
+                 ENVIRONMENT ${script_ENVIRONMENT} PROPERTIES ${script_PROPERTIES})
+  endif()
+endfunction()
+
+add_executable(partita_tests support/harness.c unit/base.c unit/exact.c unit/number.c parallel/core.c)
+target_include_directories(partita_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(partita_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_libraries(partita_tests PRIVATE partita_unhidden)
+set(parallel_groups core)
+if(PARTITA_CG)
+  target_sources(partita_tests PRIVATE support/matrices.c parallel/cg_api.c parallel/cg_devices.c
+                 parallel/cg_kernels.c)
+  list(APPEND parallel_groups cg_api cg_kernels)
+endif()
+
+# A GPU build asks for one card, which its ranks share.
+set(device_layouts "")
+if(PT_HAVE_HOST_DEVICES)
+  set(device_layouts 1,1,4 2,1,2 3,1,1)
+elseif(PT_HAVE_OFFLOAD)
+  set(device_layouts 2,1,1 3,1,1)
+endif()
+
+foreach(group IN ITEMS base exact number)
+  partita_group(${group} 1,1,0)
+endforeach()
+foreach(group IN LISTS parallel_groups)
+  foreach(layout IN ITEMS 1,1,0 1,3,0 2,2,0 3,1,0 5,1,0 LISTS device_layouts)
+    partita_group(${group} ${layout})
+  endforeach()
+  # OpenMP may grant fewer threads than there are parts.
+  partita_group(${group} 2,3,0 AS .one_thread ENVIRONMENT OMP_THREAD_LIMIT=1)
+  if(PT_HAVE_HOST_DEVICES)
+    partita_group(${group} 1,1,2 AS .one_thread ENVIRONMENT OMP_THREAD_LIMIT=1)
+    # Three teams of four threads, for barriers and atomics.
+    partita_group(${group} 1,1,1 AS .wide_teams ENVIRONMENT
+                  KMP_TEAMS_THREAD_LIMIT=64 OMP_NUM_TEAMS=3 OMP_TEAMS_THREAD_LIMIT=4 OMP_NUM_THREADS=12)
+  endif()
+endforeach()
+partita_script(library unit/library.py)
+
+if(PT_HAVE_HOST_DEVICES)
+  add_executable(stray_access unit/stray_access.c)
+  target_link_libraries(stray_access PRIVATE partita_unhidden)
+  function(partita_guard_test mistake expected)
+    partita_test(guard.${mistake} COMMAND stray_access ${mistake} ENVIRONMENT PARTITA_GUARD=1
+                 PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
+  endfunction()
+  partita_guard_test(none "the last value is 1")
+  partita_guard_test(host_in_kernel "a kernel touched host memory")
+  partita_guard_test(device_on_host "host code touched device memory")
+  partita_guard_test(other_device "another device's memory")
+  partita_group(core 2,1,2 AS .guarded ENVIRONMENT PARTITA_GUARD=1)
+
+  add_library(unflagged_kernel OBJECT EXCLUDE_FROM_ALL unit/unflagged_kernel.c)
+  target_link_libraries(unflagged_kernel PRIVATE partita_headers)
+  partita_test(unflagged_kernel
+               COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target unflagged_kernel
+               PROPERTIES PASS_REGULAR_EXPRESSION "flags of partita::offload")
+endif()
+
+if(PARTITA_CG)
+  foreach(layout IN LISTS device_layouts)
+    partita_group(cg_devices ${layout})
+  endforeach()
+  foreach(ranks IN ITEMS 1 3)
+    partita_test(cg_example.r${ranks} COMMAND ${mpiexec} ${ranks} $<TARGET_FILE:example_cg>)
+    partita_script(cg_expected.r${ranks} reference/cg_expected.py ENVIRONMENT PARTITA_RANKS=${ranks})
+  endforeach()
+  foreach(ranks IN ITEMS 1 2 5)
+    # The readers and the command do not depend on devices.
+    if(ranks EQUAL 1 OR NOT PT_HAVE_OFFLOAD)
+      partita_script(cg_files.r${ranks} parallel/cg_files.py ENVIRONMENT PARTITA_RANKS=${ranks})
+    endif()
+  endforeach()
+  partita_script(cg_numerics.r2 parallel/cg_numerics.py ENVIRONMENT PARTITA_RANKS=2)
+  partita_script(command.r2 parallel/command.py ENVIRONMENT PARTITA_RANKS=2)
+  partita_script(cg_same_bits.host invariance/cg_same_bits.py CLASS OnTheHost)
+  partita_script(cg_scaling reference/cg_scaling.py PROPERTIES LABELS long TIMEOUT 1200)
+  if(PT_HAVE_OFFLOAD)
+    partita_test(gpu_check COMMAND ${PROJECT_SOURCE_DIR}/ci/gpu-check --quick ${PROJECT_BINARY_DIR})
+  endif()
+  if(PT_HAVE_HOST_DEVICES)
+    partita_group(cg_kernels 2,1,2 AS .guarded ENVIRONMENT PARTITA_GUARD=1)
+    partita_script(cg_same_bits.devices invariance/cg_same_bits.py CLASS OnDevices)
+  endif()
+  if(PT_HAVE_PETSC AND NOT PT_HAVE_OFFLOAD AND NOT PARTITA_SANITIZE)
+    partita_script(cg_petsc reference/cg_petsc.py)
+  endif()
+endif()

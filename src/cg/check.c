@@ -174,11 +174,13 @@ static pt_status check_diagonal(const pt_layout *layout, const pt_csr *matrix, d
 }
 
 pt_status pt_cg_check_symmetric_positive(pt_context *ctx, const pt_layout *layout,
-                                         const pt_csr *matrix, int *exponent) {
+                                         const pt_csr *matrix, pt_cg_diagonal_range *range) {
+  enum { FURTHEST = 1022 };
   double least = INFINITY, greatest = 0;
   if (!is_exactly_symmetric(ctx, layout, matrix)) PT_PASS(check_symmetry(ctx, layout, matrix));
   PT_PASS(pt_agree(ctx, check_diagonal(layout, matrix, &least, &greatest)));
   const int low = ilogb(-pt_largest(ctx, -least)), high = ilogb(pt_largest(ctx, greatest));
-  *exponent = low + (high - low) / 2;
+  range->spread = high - low;
+  range->middle = (int)pt_max(-FURTHEST, pt_min(low + range->spread / 2, FURTHEST));
   return PT_OK;
 }

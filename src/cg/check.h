@@ -10,7 +10,12 @@
 pt_status pt_cg_check_entries(pt_context *ctx, const pt_layout *layout, const pt_csr *matrix,
                               bool *sorted);
 
-/* For sorted rows: symmetry to rounding, then a positive diagonal. Gives the power of two that
- * lies midway between the least and the greatest diagonal entry. */
+/* In powers of two: midway between the least and the greatest diagonal entry, and from one to the
+ * other. 2^middle and its inverse are both normal numbers. */
+typedef struct {
+  int middle, spread;
+} pt_cg_diagonal_range;
+
+/* For sorted rows: symmetry to rounding, then a positive diagonal. */
 pt_status pt_cg_check_symmetric_positive(pt_context *ctx, const pt_layout *layout,
-                                         const pt_csr *matrix, int *exponent);
+                                         const pt_csr *matrix, pt_cg_diagonal_range *range);

@@ -14,9 +14,6 @@ static const double FALL_AFTER_MISS = 1e-4;
 /* A look must beat the best before it by this factor, or it counts towards stagnation. */
 static const double IMPROVEMENT = 0.9;
 enum { LOOKS_WITHOUT_IMPROVEMENT = 3 };
-/* r.z cannot grow by more than the condition number. Beyond this, the matrix is singular as far as
- * double precision can tell. */
-static const double SINGULAR_GROWTH = 0x1p60;
 /* With fixed iterations, start afresh here, well before squares underflow. */
 static const double VANISHING = 0x1p-200;
 
@@ -27,13 +24,26 @@ typedef struct {
   double beta;
   pt_cg_norms norms;
   bool is_true; /* the norms are those of b - Ax */
-  double b_norm, first_residual, least_residual, least_rz;
+  double b_norm, first_residual, least_residual, least_rz, growth_limit;
   double look_at, best_true;
   int idle_looks;
 } recurrence;
 
 static double residual_of(const recurrence *now) {
   return now->norms.rr == 0 ? 0 : sqrt(now->norms.rr) / now->b_norm;
+}
+
+/* r.z cannot grow by more than the condition number. From about 2^46 on, the matrix is singular as
+ * far as double precision can tell, unless that comes from a spread of the diagonal which no
+ * preconditioner has taken out. */
+static double growth_limit(const pt_cg *cg) {
+  enum { SINGULAR = 46, ORDINARY_SPREAD = 6 };
+  const int spread = cg->options.preconditioner == PT_CG_PC_NONE ? cg->diagonal.spread : 0;
+  return ldexp(1, SINGULAR + (int)pt_max(0, spread - ORDINARY_SPREAD));
+}
+
+static bool has_blown_up(const recurrence *now) {
+  return now->norms.rz > now->growth_limit * now->least_rz;
 }
 
 static void start_from_true_residual(pt_cg *cg, recurrence *now) {
@@ -45,6 +55,7 @@ static void start_from_true_residual(pt_cg *cg, recurrence *now) {
 
 static recurrence begin(pt_cg *cg, const pt_cg_solve_options *options) {
   recurrence now = {.norms = pt_cg_step_update(cg, 0), .is_true = !options->use_guess};
+  now.growth_limit = growth_limit(cg);
   now.b_norm = sqrt(now.norms.rr);
   start_from_true_residual(cg, &now);
   now.first_residual = now.least_residual = now.best_true = residual_of(&now);
@@ -75,7 +86,7 @@ static pt_status take_step(pt_cg *cg, const pt_cg_solve_options *options, recurr
 
   /* Fixed iterations go on after the system is solved, when rounding is all there is to divide. */
   const bool idles = options->fixed_iterations && now->least_residual <= options->rtol &&
-                     !(curvature > 0 && now->norms.rz <= SINGULAR_GROWTH * now->least_rz);
+                     (curvature <= 0 || has_blown_up(now));
   if (curvature <= 0 && !idles) return indefinite(now, "p.Ap <= 0");
   if (!idles) now->alpha = now->norms.rz / curvature;
 
@@ -85,7 +96,7 @@ static pt_status take_step(pt_cg *cg, const pt_cg_solve_options *options, recurr
   now->norms = norms;
   now->least_rz = fmin(now->least_rz, norms.rz);
   now->least_residual = fmin(now->least_residual, residual_of(now));
-  if (!options->fixed_iterations && norms.rz > SINGULAR_GROWTH * now->least_rz)
+  if (!options->fixed_iterations && has_blown_up(now))
     return indefinite(now, "the residual grows without bound");
   return PT_OK;
 }

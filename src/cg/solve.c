@@ -115,7 +115,7 @@ static pt_status solve_scaled(pt_cg *cg, const double *b, const double *x, int b
   clear_vectors(cg);
   take_in(cg, b, -b_exponent, PT_CG_B);
   move_transit(cg, PT_CG_R, true);
-  if (options->use_guess) take_in(cg, x, cg->exponent - b_exponent, PT_CG_X);
+  if (options->use_guess) take_in(cg, x, cg->diagonal.middle - b_exponent, PT_CG_X);
   return pt_cg_iterate(cg, options);
 }
 
@@ -152,7 +152,7 @@ pt_status pt_cg_solve(pt_cg *cg, const double *b, double *x, const pt_cg_solve_o
   const int b_exponent = largest > 0 ? ilogb(largest) : 0;
   pt_status status = solve_scaled(cg, b, x, b_exponent, &chosen);
   if (status != PT_ERR_NOT_FINITE) {
-    const bool exact = hand_out(cg, PT_CG_X, b_exponent - cg->exponent, x);
+    const bool exact = hand_out(cg, PT_CG_X, b_exponent - cg->diagonal.middle, x);
     if (status == PT_OK && pt_any(ctx, !exact))
       status = judge_rounded_solution(cg, b, x, b_exponent, &chosen);
   }
@@ -176,6 +176,6 @@ pt_status pt_cg_multiply(pt_cg *cg, const double *x, double *y) {
   clear_vectors(cg);
   take_in(cg, x, -x_exponent, PT_CG_W); /* as z, which becomes p */
   pt_cg_step_product(cg, 0, 0);
-  hand_out(cg, PT_CG_W, cg->exponent + x_exponent, y);
+  hand_out(cg, PT_CG_W, cg->diagonal.middle + x_exponent, y);
   return pt_agree(cg->ctx, pt_traffic_status(&cg->ctx->traffic));
 }

@@ -2,7 +2,6 @@
 #include "cg/solver.h"
 
 #include "base/options.h"
-#include "cg/check.h"
 #include "cg/csr.h"
 #include "cg/steps.h"
 #include "comm/collective.h"
@@ -12,7 +11,7 @@ typedef struct {
   pt_cg *cg;
   pt_csr matrix; /* sorted */
   pt_cg_csr sorted_copy;
-  int exponent;
+  pt_cg_diagonal_range diagonal;
   pt_cg_rank_rows rows;
   pt_cg_storage *storage;
 } intake;
@@ -55,8 +54,6 @@ static pt_status read_matrix(pt_csr *matrix, const pt_csr *given) {
 
 /* Leaves in->matrix sorted, and fit for CG. */
 static pt_status check_matrix(intake *in) {
-  /* Far enough from the ends of the range that the scale and its inverse are both normal. */
-  enum { LARGEST_EXPONENT = 1022 };
   pt_context *ctx = in->cg->ctx;
   const pt_layout *given = &in->cg->given;
   bool sorted = true;
@@ -66,9 +63,7 @@ static pt_status check_matrix(intake *in) {
     if (!sorted) in->matrix = in->sorted_copy.view;
     PT_PASS(pt_cg_check_entries(ctx, given, &in->matrix, &sorted)); /* repeats may overflow */
   }
-  PT_PASS(pt_cg_check_symmetric_positive(ctx, given, &in->matrix, &in->exponent));
-  in->exponent = (int)pt_max(-LARGEST_EXPONENT, pt_min(in->exponent, LARGEST_EXPONENT));
-  return PT_OK;
+  return pt_cg_check_symmetric_positive(ctx, given, &in->matrix, &in->diagonal);
 }
 
 static uint64_t hash_pattern(const pt_csr *matrix) {
@@ -129,7 +124,7 @@ static pt_status store_rows(void *argument, int k) {
   pt_cg_recipe recipe = {.place = cg->parts[k].place,
                          .rows = &rows,
                          .options = &cg->options,
-                         .scale = ldexp(1, -in->exponent),
+                         .scale = ldexp(1, -in->diagonal.middle),
                          .has_lower_ghosts = lower_ghosts > 0,
                          .has_upper_ghosts = lower_ghosts < cg->ghosts[k].count};
   recipe.sent = pt_halo_sent(cg->halo, k, &recipe.sent_count);
@@ -182,7 +177,7 @@ static pt_status replace_storage(intake *in) {
   pt_cg_storage *old = cg->storage;
   cg->storage = in->storage;
   in->storage = old;
-  cg->exponent = in->exponent;
+  cg->diagonal = in->diagonal;
   cg->info.format = name_format(cg);
   pt_cg_count_work(cg);
   return PT_OK;

@@ -1,10 +1,11 @@
 /* The inside of a solver.
  *
- * It works on A / 2^exponent and on b scaled likewise, which changes no digit and keeps squares
+ * It works on A / 2^diagonal.middle and on b scaled likewise, which changes no digit and keeps squares
  * within range. Rows are cut over parts at block edges; vectors are shifted from the caller's cut
  * on the way in, and back on the way out. */
 #pragma once
 
+#include "cg/check.h"
 #include "cg/kernels.h"
 #include "cg/storage.h"
 #include "comm/digest.h"
@@ -32,7 +33,7 @@ struct pt_cg {
   pt_cg_options options;
   pt_layout given, layout; /* the caller's cut, and the solver's */
   uint64_t pattern;        /* a hash of this rank's given columns */
-  int exponent;
+  pt_cg_diagonal_range diagonal;
 
   /* One of each for every local part. */
   pt_cg_part *parts;

@@ -1,0 +1,46 @@
+#!/usr/bin/env python3
+"""Times partita beside its peer, alternating in one run. docs/performance.md has the method."""
+
+import argparse
+import shlex
+import tempfile
+from pathlib import Path
+
+import cg
+from measure import Bench
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("what", nargs="?", default="cg", choices=["cg", "cg-setup"], help="default: cg")
+    add("--build", type=Path, default=ROOT / "build/release", help="default: build/release")
+    add("--reference", type=Path, default=ROOT.parent / "shared", help="the reference data")
+    add("--ranks", type=int, nargs="+", default=[1, 2], help="default: 1 2")
+    add("--repeats", type=int, default=5, help="default: 5")
+    add("--launcher", type=shlex.split, default=["mpirun"], help="default: mpirun")
+    add("--matrices", nargs="+", default=cg.MATRICES, help="files, grids or diffusion:N")
+    add("--sides", type=int, nargs="+", default=[100, 216], help="for cg-setup; default: 100 216")
+    add("--petsc", type=Path, help="petsc_cg.c built against another PETSc")
+    add("--petsc-launcher", type=shlex.split, help="the launcher of that PETSc's MPI")
+    return parser.parse_args()
+
+
+def main() -> None:
+    given = parse_arguments()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(
+            given.build, given.reference, Path(scratch), given.launcher, given.ranks, given.repeats
+        )
+        if given.what == "cg-setup":
+            cg.setup_and_size(bench, given.sides)
+        else:
+            program = given.petsc or bench.program("petsc_cg")
+            peer = cg.Peer(program, given.petsc_launcher or given.launcher)
+            cg.against_petsc(bench, peer, given.matrices)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""Runs programs for a benchmark. What the solvers' benchmarks share."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    **os.environ,
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+def run(*command: object) -> str:
+    words = [str(word) for word in command]
+    done = subprocess.run(
+        words, env=ENVIRONMENT, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    if done.returncode != 0:
+        sys.exit(f"bench: failed: {shlex.join(words)}\n{done.stderr}")
+    return done.stdout
+
+
+@dataclass
+class Bench:
+    build: Path
+    reference: Path
+    scratch: Path
+    launcher: list[str]
+    ranks: list[int]
+    repeats: int
+
+    def program(self, name: str) -> Path:
+        return self.build / "bin" / name
+
+    def partita(self, ranks: int, *arguments: object) -> dict[str, Any]:
+        """The summary of a run on the host, with `peak_bytes` added up over its ranks."""
+        summary, peaks = self.scratch / "summary.json", self.scratch / "peaks"
+        peaks.write_text("")
+        watched = [sys.executable, __file__, peaks, self.program("partita")]
+        run(*self.launcher, "-n", ranks, *watched, *arguments, "--devices", 0, "--json", summary)
+        result: dict[str, Any] = json.loads(summary.read_text())
+        result["peak_bytes"] = sum(map(int, peaks.read_text().split()))
+        return result
+
+    def copy_rate(self, ranks: int) -> float:
+        summary = self.partita(ranks, "info", "--copy-rate", 1000 // ranks + 100)
+        return float(summary["copy_gigabytes_per_second"])
+
+
+def watch(peaks: str, *command: str) -> int:
+    """Runs one rank, and appends its peak memory to a file."""
+    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
+    with open(peaks, "a", encoding="utf-8") as file:
+        print(1024 * usage.ru_maxrss, file=file)
+    return os.waitstatus_to_exitcode(status)
+
+
+if __name__ == "__main__":
+    sys.exit(watch(*sys.argv[1:]))
