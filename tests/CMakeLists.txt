@@ -1,4 +1,4 @@
-find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 partita_feature(have_python "${Python3_FOUND}" Python "the tests of the command")
 
 # Open MPI as root, on more ranks than cores, and through shared memory alone.

@@ -91,8 +91,8 @@ static int64_t take_many_digits(pt_span *text, uint64_t *number) {
 
 static bool take_exponent(pt_span *text, int64_t *exponent) {
   const char letter = *text->begin++;
-  return (letter == 'e' || letter == 'E' || letter == 'd' || letter == 'D') && !pt_ends_word(*text) &&
-         pt_take_integer(text, exponent);
+  return (letter == 'e' || letter == 'E' || letter == 'd' || letter == 'D') &&
+         !pt_ends_word(*text) && pt_take_integer(text, exponent);
 }
 
 static bool take_finite(pt_span *text, double *size) {
@@ -110,8 +110,7 @@ static bool take_finite(pt_span *text, double *size) {
     decimals = rest.begin - fraction;
   }
   if (!has_whole_part && decimals == 0) return false;
-  if (!pt_ends_word(rest) && !take_exponent(&rest, &exponent))
-    return false;
+  if (!pt_ends_word(rest) && !take_exponent(&rest, &exponent)) return false;
 
   const int64_t reach = (int64_t)PT_COUNT_OF(POWERS_OF_FIVE);
   if (significant <= PT_SAFE_DIGITS && exponent > decimals - reach && exponent < decimals + reach)

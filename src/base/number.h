@@ -1,8 +1,6 @@
 /* Numbers in a line of text. The common paths are inline, because a matrix has millions of them. */
 #pragma once
 
-
-
 #include "base/text.h"
 
 enum { PT_SAFE_DIGITS = 19 }; /* that always fit 64 bits */

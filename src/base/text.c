@@ -1,11 +1,8 @@
 #include "base/text.h"
 
-
 #include <string.h>
 
 #include "base/integers.h"
-
-
 
 pt_span pt_span_of(const char *text) { return (pt_span){text, text + strlen(text)}; }
 
@@ -35,4 +32,3 @@ locale_t pt_c_locale(void) {
   if (!locale) locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
   return locale;
 }
-

@@ -120,8 +120,8 @@ static pt_status report_asymmetry(const symmetry_check *check) {
                  first->row + 1, digits, first->mirror);
 }
 
-/* A hash in which each entry cancels its mirror, if they have the same bits. That is the usual case,
- * and needs no search and no message. It misses a difference with a chance of about 2^-64. */
+/* A hash in which each entry cancels its mirror, if they have the same bits. That is the usual
+ * case, and needs no search and no message. It misses a difference with a chance of about 2^-64. */
 static bool is_exactly_symmetric(pt_context *ctx, const pt_layout *layout, const pt_csr *matrix) {
   uint64_t balance = 0;
   for (int64_t row = layout->begin; row < layout->end; row++) {

@@ -10,6 +10,7 @@ enum {
   NO_BLOCK = -1,
 };
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): v is a name to declare. */
 #define EACH_VECTOR(v, count) PT_UNROLLED for (int64_t v = 0; v < (count); v++)
 
 PT_INLINE void add_block_dot(pt_exact *sum, const pt_vec *strip) {

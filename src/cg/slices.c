@@ -24,7 +24,7 @@ typedef struct {
 } plan;
 
 static bool same_columns(pt_cg_row a, pt_cg_row b) {
-  return a.length == b.length && a.length > 0 &&
+  return a.columns && b.columns && a.length == b.length &&
          memcmp(a.columns, b.columns, (size_t)a.length * sizeof *a.columns) == 0;
 }
 

@@ -1,8 +1,8 @@
 /* The inside of a solver.
  *
- * It works on A / 2^diagonal.middle and on b scaled likewise, which changes no digit and keeps squares
- * within range. Rows are cut over parts at block edges; vectors are shifted from the caller's cut
- * on the way in, and back on the way out. */
+ * It works on A / 2^diagonal.middle and on b scaled likewise, which changes no digit and keeps
+ * squares within range. Rows are cut over parts at block edges; vectors are shifted from the
+ * caller's cut on the way in, and back on the way out. */
 #pragma once
 
 #include "cg/check.h"

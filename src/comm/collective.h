@@ -1,8 +1,6 @@
 /* Agreement on errors, and the small collective calls that solvers need. All are collective. */
 #pragma once
 
-#include <assert.h>
-
 #include "comm/context.h"
 
 pt_status pt_agree_(pt_context *ctx, pt_status status);
@@ -11,8 +9,7 @@ pt_status pt_agree_(pt_context *ctx, pt_status status);
  * reduction: call it after a phase, not after each kernel. */
 static inline pt_status pt_agree(pt_context *ctx, pt_status status) {
   const pt_status agreed = pt_agree_(ctx, status);
-  assert(status == PT_OK || agreed != PT_OK); /* tells static analysis so */
-  return agreed;
+  return agreed != PT_OK ? agreed : status; /* the same, but static analysis can follow it */
 }
 
 /* From rank 0. */

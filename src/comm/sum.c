@@ -140,7 +140,7 @@ static void take_from_part(const part_sums *part, int which, pt_exact *total) {
   }
   const window *view = (const window *)part->windows.host + which;
   if (fits(view)) {
- add_words(total->words + view->first, view->words, view->count);
+    add_words(total->words + view->first, view->words, view->count);
     return;
   }
   pt_exact whole = {0};
@@ -182,7 +182,7 @@ void pt_sums_finish(pt_sums *sums, int count, double *totals) {
     for (int k = 0; k < sums->parts && !ctx->traffic.failed; k++)
       take_from_part(&sums->part[k], which, total);
     if (ctx->traffic.failed) pt_exact_add(total, NAN);
-    }
+  }
   if (ctx->ranks > 1) add_over_ranks(sums);
   for (int which = 0; which < count; which++) totals[which] = pt_exact_round(sums->totals[which]);
   pt_timer_stop(sums->timer, started);

@@ -53,8 +53,8 @@ PT_INLINE pt_vec pt_splat(double value) {
 #undef PT_LANE_
 }
 
-/* Hides how a pointer was made. Otherwise gcc takes `base + offset` apart again, and adds the offset
- * to every index of a gather. */
+/* Hides how a pointer was made. Otherwise gcc takes `base + offset` apart again, and adds the
+ * offset to every index of a gather. */
 PT_INLINE const double *pt_opaque(const double *pointer) {
   __asm__("" : "+r"(pointer));
   return pointer;

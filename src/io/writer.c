@@ -80,8 +80,8 @@ static void send_pieces(pt_context *ctx, pt_piece_source *next, void *state, cha
   }
 }
 
-static pt_status write_pieces(pt_context *ctx, output *out, pt_piece_source *next, void *state,
-                              char *piece) {
+static void write_pieces(pt_context *ctx, output *out, pt_piece_source *next, void *state,
+                         char *piece) {
   for (size_t bytes; (bytes = next(state, piece)) > 0;) put(out, piece, bytes);
   for (int rank = 1; rank < ctx->ranks;) {
     MPI_Status receipt;
@@ -91,7 +91,6 @@ static pt_status write_pieces(pt_context *ctx, output *out, pt_piece_source *nex
     if (bytes) put(out, piece, (size_t)bytes);
     else rank++;
   }
-  return close_output(out);
 }
 
 pt_status pt_write_file(pt_context *ctx, const char *path, pt_piece_source *next, void *state) {
@@ -103,11 +102,11 @@ pt_status pt_write_file(pt_context *ctx, const char *path, pt_piece_source *next
   PT_TRY(pt_agree(ctx, writes ? open_output(&out, path) : PT_OK));
 
   locale_t callers = uselocale(pt_c_locale());
-  if (writes) status = write_pieces(ctx, &out, next, state, piece);
+  if (writes) write_pieces(ctx, &out, next, state, piece);
   else send_pieces(ctx, next, state, piece);
   uselocale(callers);
-  status = pt_agree(ctx, status);
 done:
+  if (out.file) status = close_output(&out);
   pt_free(piece);
-  return status;
+  return pt_agree(ctx, status);
 }

@@ -32,8 +32,15 @@ class SameBits(CommandTest):
     def result(self, problem, ranks, threads, devices, choice=(), env=None):
         layout = ["--threads", threads, "--devices", devices]
         summary = self.solve(*problem, *layout, *choice, ranks=ranks, env=env).summary
-        self.assertEqual([summary[key] for key in ("ranks", "threads", "devices")], [ranks, threads, devices])
-        return summary["digest"], summary["iterations"], summary["relative_residual"], self.solution.read_bytes()
+        self.assertEqual(
+            [summary[key] for key in ("ranks", "threads", "devices")], [ranks, threads, devices]
+        )
+        return (
+            summary["digest"],
+            summary["iterations"],
+            summary["relative_residual"],
+            self.solution.read_bytes(),
+        )
 
     def assert_same(self, expected, problem, *layout, **options):
         with self.subTest(problem=problem[0], layout=layout, **options):

@@ -34,7 +34,8 @@ static pt_cg *create(pt_context *ctx, const pt_csr *mine) {
 
 static void check_solves(pt_cg *cg, const problem *p, double factor) {
   CHECK(pt_cg_solve(cg, p->b, p->x, &PT_CG_SOLVE_OPTIONS(.rtol = 1e-12)) == PT_OK);
-  for (int64_t row = 0; row < p->mine.rows; row++) CHECK(fabs(p->x[row] / factor - p->solution[row]) < 1e-9);
+  for (int64_t row = 0; row < p->mine.rows; row++)
+    CHECK(fabs(p->x[row] / factor - p->solution[row]) < 1e-9);
 }
 
 static pt_csr scaled(const pt_csr *matrix, double factor) {
@@ -64,11 +65,14 @@ TEST(refused_values_leave_the_old_ones_in_place) {
   const problem p = make_problem(ctx);
   int64_t first = 0;
   pt_cg *cg = create(ctx, &p.mine);
-  const pt_csr negative = scaled(&p.mine, -1), other = make_matrix(&(matrix_recipe){400, 1, {2}, 1});
+  const pt_csr negative = scaled(&p.mine, -1),
+               other = make_matrix(&(matrix_recipe){400, 1, {2}, 1});
   const pt_csr other_rows = rows_of_rank(ctx, &other, &first);
-  CHECK(pt_cg_replace_values(cg, &negative) == PT_ERR_INPUT && message_has("row 1 has the diagonal"));
+  CHECK(pt_cg_replace_values(cg, &negative) == PT_ERR_INPUT &&
+        message_has("row 1 has the diagonal"));
   CHECK(pt_cg_replace_values(cg, &other_rows) == PT_ERR_INPUT && message_has("another pattern"));
-  CHECK(pt_cg_replace_values(cg, &PT_CSR(.rows = 0)) == PT_ERR_INPUT && message_has("another pattern"));
+  CHECK(pt_cg_replace_values(cg, &PT_CSR(.rows = 0)) == PT_ERR_INPUT &&
+        message_has("another pattern"));
   check_solves(cg, &p, 1);
   pt_cg_destroy(cg);
 }
@@ -84,7 +88,8 @@ TEST(columns_may_come_in_any_order_and_repeat) {
         columns[at] = p.mine.columns[k];
         values[at++] = p.mine.values[k] / 2;
       }
-  pt_cg *cg = create(ctx, &PT_CSR(.rows = rows, .row_start = row_start, .columns = columns, .values = values));
+  pt_cg *cg = create(
+      ctx, &PT_CSR(.rows = rows, .row_start = row_start, .columns = columns, .values = values));
   CHECK(pt_cg_describe(cg)->nonzeros == p.whole.row_start[400]);
   check_solves(cg, &p, 1);
   pt_cg_destroy(cg);
@@ -118,7 +123,8 @@ TEST(the_monitor_sees_each_iteration_and_a_guess_saves_them) {
 TEST(a_failed_solve_does_not_spoil_the_next) {
   const problem p = make_problem(ctx);
   pt_cg *cg = create(ctx, &p.mine);
-  CHECK(pt_cg_solve(cg, p.b, p.x, &PT_CG_SOLVE_OPTIONS(.max_iterations = 3)) == PT_ERR_ITERATION_LIMIT);
+  CHECK(pt_cg_solve(cg, p.b, p.x, &PT_CG_SOLVE_OPTIONS(.max_iterations = 3)) ==
+        PT_ERR_ITERATION_LIMIT);
   CHECK(pt_cg_describe(cg)->iterations == 3 && pt_cg_describe(cg)->relative_residual < 1);
   CHECK(pt_cg_solve(cg, p.b, p.x, &PT_CG_SOLVE_OPTIONS(.rtol = 1e-30)) == PT_ERR_STAGNATION);
   for (int64_t row = 0; row < p.mine.rows; row++) p.x[row] = row % 2 ? 1e308 : -1e308;
@@ -131,7 +137,8 @@ TEST(a_failed_solve_does_not_spoil_the_next) {
 static bool is_refused(pt_context *ctx, pt_csr on_last_rank, const char *cause) {
   pt_cg *cg = NULL;
   const pt_csr none = PT_CSR(.rows = 0);
-  const pt_status status = pt_cg_create(ctx, ctx->rank == ctx->ranks - 1 ? &on_last_rank : &none, NULL, &cg);
+  const pt_status status =
+      pt_cg_create(ctx, ctx->rank == ctx->ranks - 1 ? &on_last_rank : &none, NULL, &cg);
   return status == PT_ERR_INPUT && !cg && message_has(cause);
 }
 
@@ -162,8 +169,10 @@ TEST(bad_arguments_to_a_solve_are_refused_on_all_ranks) {
   CHECK(pt_cg_solve(cg, p.b, p.x, &PT_CG_SOLVE_OPTIONS(.rtol = -1)) == PT_ERR_INPUT);
   CHECK(pt_cg_create(ctx, &p.mine, &PT_CG_OPTIONS(.block_rows = 48), &other) == PT_ERR_INPUT);
   if (ctx->ranks > 1) {
-    CHECK(pt_cg_solve(cg, p.b, p.x, &PT_CG_SOLVE_OPTIONS(.max_iterations = 5 + ctx->rank)) == PT_ERR_INPUT);
-    CHECK(pt_cg_create(ctx, &p.mine, &PT_CG_OPTIONS(.distribution = ctx->rank % 2), &other) == PT_ERR_INPUT);
+    CHECK(pt_cg_solve(cg, p.b, p.x, &PT_CG_SOLVE_OPTIONS(.max_iterations = 5 + ctx->rank)) ==
+          PT_ERR_INPUT);
+    CHECK(pt_cg_create(ctx, &p.mine, &PT_CG_OPTIONS(.distribution = ctx->rank % 2), &other) ==
+          PT_ERR_INPUT);
   }
   pt_cg_destroy(cg);
 }

@@ -19,7 +19,8 @@ static pt_cg *create_grid(pt_context *ctx, pt_cg_options options, double **b, do
 static void iterate(pt_context *ctx, pt_cg_options options, int iterations) {
   double *b = NULL, *x = NULL;
   pt_cg *cg = create_grid(ctx, options, &b, &x);
-  MUST(pt_cg_solve(cg, b, x, &PT_CG_SOLVE_OPTIONS(.max_iterations = iterations, .fixed_iterations = true)));
+  MUST(pt_cg_solve(cg, b, x,
+                   &PT_CG_SOLVE_OPTIONS(.max_iterations = iterations, .fixed_iterations = true)));
   pt_cg_destroy(cg);
 }
 
@@ -30,10 +31,12 @@ TEST(an_iteration_moves_only_the_halo_and_a_few_scalars) {
 
   /* One plane of the grid crosses each cut in each direction. An iteration has three sums. */
   const int64_t parts = (int64_t)ctx->ranks * ctx->devices, per_cut = sizeof(double) * 2 * PLANE;
-  const int64_t halo = (parts - 1) * per_cut, between_ranks = (ctx->ranks - 1) * per_cut, scalars = 3L * 64;
+  const int64_t halo = (parts - 1) * per_cut, between_ranks = (ctx->ranks - 1) * per_cut,
+                scalars = 3L * 64;
   CHECK(report->bytes_to_device == ITERATIONS * halo);
   CHECK(report->bytes_from_device == ITERATIONS * (halo + parts * scalars));
-  CHECK(report->bytes_mpi == ITERATIONS * (ctx->ranks > 1 ? between_ranks + ctx->ranks * scalars : 0));
+  CHECK(report->bytes_mpi ==
+        ITERATIONS * (ctx->ranks > 1 ? between_ranks + ctx->ranks * scalars : 0));
 }
 
 TEST(gathering_gives_every_part_the_whole_vector) {
@@ -60,7 +63,8 @@ static void stamp(timeline *events, atomic_int *event) {
 static void observe(void *user, const char *event, int part, bool begins) {
   timeline *events = user;
   if (strcmp(event, "halo") == 0) stamp(events, begins ? &events->wait_begin : &events->wait_end);
-  if (strcmp(event, "product_boundary") == 0 && begins) stamp(events, &events->boundary_begin[part]);
+  if (strcmp(event, "product_boundary") == 0 && begins)
+    stamp(events, &events->boundary_begin[part]);
   if (strcmp(event, "product_interior") != 0) return;
   if (begins) {
     stamp(events, &events->interior_begin[part]);
@@ -110,7 +114,8 @@ static void break_a_transfer(void *user, int64_t iteration, double residual) {
 TEST(a_failed_transfer_stops_all_ranks) {
   double *b = NULL, *x = NULL;
   pt_cg *cg = create_grid(ctx, PT_CG_OPTIONS(.format = PT_CG_FORMAT_AUTO), &b, &x);
-  CHECK(pt_cg_solve(cg, b, x, &PT_CG_SOLVE_OPTIONS(.monitor = break_a_transfer, .user = ctx)) == PT_ERR_DEVICE);
+  CHECK(pt_cg_solve(cg, b, x, &PT_CG_SOLVE_OPTIONS(.monitor = break_a_transfer, .user = ctx)) ==
+        PT_ERR_DEVICE);
   CHECK(pt_cg_describe(cg)->iterations == 3);
   pt_cg_destroy(cg);
 }

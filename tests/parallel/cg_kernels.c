@@ -5,7 +5,8 @@
 
 static const matrix_recipe BANDED = {3000, 1, {1, 14, 196}, 0.9};
 static const matrix_recipe BANDED_WITH_STRAYS = {3000, 1, {1, 2, 50}, 1, .strays = 40, .dense = 1};
-static const matrix_recipe WIDE_BAND = {1500, 1, {1, 9, 10, 11, 89, 90, 91, 99, 100, 101, 109}, 0.95};
+static const matrix_recipe WIDE_BAND = {
+    1500, 1, {1, 9, 10, 11, 89, 90, 91, 99, 100, 101, 109}, 0.95};
 static const matrix_recipe ROUNDED_BAND = {1500, 1, {1, 30}, 1, .rounded = true};
 static const matrix_recipe BLOCKS = {500, 3, {1, 20}, 0.5, .strays = 700};
 static const matrix_recipe MIXED_BLOCKS = {700, 0, {1}, 0.5, .strays = 900, .dense = 2};
@@ -31,7 +32,8 @@ static const char *check_product(pt_context *ctx, const pt_csr *whole, pt_cg_opt
 }
 
 TEST(a_product_is_one_chain_per_row_in_every_format) {
-  const matrix_recipe *const recipes[] = {&BANDED, &BANDED_WITH_STRAYS, &WIDE_BAND, &ROUNDED_BAND, &BLOCKS, &MIXED_BLOCKS, &DIAGONAL, &ONE_ROW};
+  const matrix_recipe *const recipes[] = {&BANDED, &BANDED_WITH_STRAYS, &WIDE_BAND, &ROUNDED_BAND,
+                                          &BLOCKS, &MIXED_BLOCKS,       &DIAGONAL,  &ONE_ROW};
   for (size_t k = 0; k < PT_COUNT_OF(recipes); k++) {
     const pt_csr whole = make_matrix(recipes[k]);
     for (int trial = 0; trial < 6; trial++)
@@ -60,7 +62,8 @@ static double documented_dot(const double *u, const double *v, int64_t count) {
   pt_exact total = {0};
   for (int64_t begin = 0; begin < count; begin += 256) {
     double lanes[16] = {0};
-    for (int64_t i = begin; i < pt_min(begin + 256, count); i++) lanes[i % 16] = fma(u[i], v[i], lanes[i % 16]);
+    for (int64_t i = begin; i < pt_min(begin + 256, count); i++)
+      lanes[i % 16] = fma(u[i], v[i], lanes[i % 16]);
     for (int half = 8; half > 0; half /= 2)
       for (int k = 0; k < half; k++) lanes[k] += lanes[k + half];
     pt_exact_add(&total, lanes[0]);
@@ -74,7 +77,8 @@ static double *textbook_cg(const pt_csr *a, const double *b, bool jacobi, int it
   double *q = ARRAY(double, n), *factors = ARRAY(double, n), old_rz = 1;
   for (int64_t i = 0; i < n; i++) {
     const int64_t *start = a->row_start + i;
-    const int64_t diagonal = start[0] + pt_count_below(a->columns + start[0], start[1] - start[0], i);
+    const int64_t diagonal =
+        start[0] + pt_count_below(a->columns + start[0], start[1] - start[0], i);
     factors[i] = jacobi ? 1 / a->values[diagonal] : 1;
     r[i] = b[i];
   }
@@ -98,11 +102,13 @@ static void check_iterates(pt_context *ctx, const matrix_recipe *recipe, pt_cg_o
   int64_t first = 0;
   const pt_csr whole = make_matrix(recipe), mine = rows_of_rank(ctx, &whole, &first);
   const double *b = random_vector(whole.rows);
-  const double *expected = textbook_cg(&whole, b, options.preconditioner == PT_CG_PC_JACOBI, ITERATIONS);
+  const double *expected =
+      textbook_cg(&whole, b, options.preconditioner == PT_CG_PC_JACOBI, ITERATIONS);
   double *x = ARRAY(double, mine.rows);
   pt_cg *cg = NULL;
   MUST(pt_cg_create(ctx, &mine, &options, &cg));
-  MUST(pt_cg_solve(cg, b + first, x, &PT_CG_SOLVE_OPTIONS(.max_iterations = ITERATIONS, .fixed_iterations = true)));
+  MUST(pt_cg_solve(cg, b + first, x,
+                   &PT_CG_SOLVE_OPTIONS(.max_iterations = ITERATIONS, .fixed_iterations = true)));
   for (int64_t row = 0; row < mine.rows; row++) CHECK(same_bits(x[row], expected[first + row]));
   pt_cg_destroy(cg);
 }

@@ -25,7 +25,13 @@ class Numerics(CommandTest):
         for pc in ["jacobi", "none"]:
             self.solve(*self.system(MATRIX, RHS), "--pc", pc)
             plain = matrices.read_vector(self.solution)
-            for of_matrix, of_rhs in [(1001, 1001), (-990, -1000), (-601, 0), (0, -700), (500, -400)]:
+            for of_matrix, of_rhs in [
+                (1001, 1001),
+                (-990, -1000),
+                (-601, 0),
+                (0, -700),
+                (500, -400),
+            ]:
                 with self.subTest(pc=pc, of_matrix=of_matrix, of_rhs=of_rhs):
                     self.solve(*self.system(MATRIX, RHS, of_matrix, of_rhs), "--pc", pc)
                     expected = [math.ldexp(value, of_rhs - of_matrix) for value in plain]
@@ -65,7 +71,13 @@ class Numerics(CommandTest):
         self.assertEqual(matrices.read_vector(self.solution), [0] * ROWS)
 
     def test_singular_systems(self):
-        for side, draw in [(5, None), (40, None), (10, random.Random(7)), (24, random.Random(2)), (70, random.Random(3))]:
+        for side, draw in [
+            (5, None),
+            (40, None),
+            (10, random.Random(7)),
+            (24, random.Random(2)),
+            (70, random.Random(3)),
+        ]:
             neumann, rows = matrices.grid(side, 0.0, draw), side * side
             consistent = [1] + [0] * (rows - 2) + [-1]
             with self.subTest(side=side):
@@ -89,7 +101,11 @@ class Numerics(CommandTest):
     def test_fixed_iterations_go_on_long_after_convergence(self):
         identity = {(row, row): 1.0 for row in range(5)}
         neumann = matrices.grid(6, 0.0, random.Random(4))
-        for matrix, rhs in [(matrices.grid(5, 1.0), RHS[:25]), (identity, RHS[:5]), (neumann, [1] + [0] * 34 + [-1])]:
+        for matrix, rhs in [
+            (matrices.grid(5, 1.0), RHS[:25]),
+            (identity, RHS[:5]),
+            (neumann, [1] + [0] * 34 + [-1]),
+        ]:
             summary = self.solve(*self.system(matrix, rhs), "--fixed-iterations", 2000).summary
             self.assertEqual(summary["iterations"], 2000)
             residual = self.residual(matrix, rhs)
@@ -98,7 +114,9 @@ class Numerics(CommandTest):
                 self.assertLess(residual, 1e-14)
 
     def test_no_iterations(self):
-        self.assertEqual(self.solve("poisson7:3", "--fixed-iterations", 0).summary["relative_residual"], 1)
+        self.assertEqual(
+            self.solve("poisson7:3", "--fixed-iterations", 0).summary["relative_residual"], 1
+        )
         self.assert_fails(self.cg("poisson7:3", "--max-it", 0), 1, "limit of 0")
 
 

@@ -40,7 +40,9 @@ class Usage(CommandTest):
                 self.assert_fails(self.partita(*arguments), 2, text)
 
     def test_threads_default_to_the_variable_and_else_to_the_ranks_own_cores(self):
-        self.assertEqual(self.solve("poisson7:4", env={"OMP_NUM_THREADS": "3"}).summary["threads"], 3)
+        self.assertEqual(
+            self.solve("poisson7:4", env={"OMP_NUM_THREADS": "3"}).summary["threads"], 3
+        )
         if "OMP_NUM_THREADS" not in os.environ:
             share = max(1, len(os.sched_getaffinity(0)) // RANKS)
             self.assertIn(self.solve("poisson7:4").summary["threads"], range(1, share + 1))
@@ -50,12 +52,22 @@ class Output(CommandTest):
     def test_the_summary_and_the_report(self):
         run = self.solve("poisson7:16", "--devices", 0, "--threads", 7, "--fixed-iterations", 10)
         expected = {"solver": "cg", "status": "ok", "ranks": RANKS, "threads": 7, "devices": 0}
-        expected |= {"rows": 16**3, "nonzeros": 7 * 16**3 - 6 * 16**2, "iterations": 10, "format": "dia"}
+        expected |= {
+            "rows": 16**3,
+            "nonzeros": 7 * 16**3 - 6 * 16**2,
+            "iterations": 10,
+            "format": "dia",
+        }
         self.assertEqual({key: run.summary[key] for key in expected}, expected)
         self.assertRegex(run.summary["digest"], "^[0-9a-f]{32}$")
         self.assertIn(run.summary["digest"], run.output)
-        self.assertLessEqual({"setup", "run", "read", "convert", "transfer", "update"}, set(run.summary["seconds"]))
-        self.assertEqual(run.summary["bytes"], {"to_device": 0, "from_device": 0, "mpi": 10 * 2 * (8 * 16**2 + 3 * 64)})
+        self.assertLessEqual(
+            {"setup", "run", "read", "convert", "transfer", "update"}, set(run.summary["seconds"])
+        )
+        self.assertEqual(
+            run.summary["bytes"],
+            {"to_device": 0, "from_device": 0, "mpi": 10 * 2 * (8 * 16**2 + 3 * 64)},
+        )
         self.assertRegex(run.output, r"product_interior +\d+( +[\d.]+){3}\n")
 
     def test_quiet(self):
@@ -74,20 +86,26 @@ class Output(CommandTest):
         run = self.partita("cg", "poisson7:8", "--max-it", 2, "-o", older, "--json", summary)
         self.assert_fails(run, 1, "limit of 2")
         self.assertEqual(json.loads(summary.read_text())["status"], "iteration_limit")
-        self.assertEqual((older.read_text(), sorted(self.folder.iterdir())), ("older", [summary, older]))
+        self.assertEqual(
+            (older.read_text(), sorted(self.folder.iterdir())), ("older", [summary, older])
+        )
 
     def test_no_input_is_overwritten(self):
         text = matrices.market({(0, 0): 1.0})
         matrix, rhs = self.write(text), self.write(text, "b.mtx")
         for option in ["-o", "--json"]:
             for path in [matrix, rhs]:
-                self.assert_fails(self.partita("cg", matrix, "--rhs", rhs, option, path), 2, "overwrite")
+                self.assert_fails(
+                    self.partita("cg", matrix, "--rhs", rhs, option, path), 2, "overwrite"
+                )
                 self.assertEqual(path.read_text(), text)
 
     def test_an_unwritable_file_is_found_before_reading(self):
         for option in ["-o", "--json"]:
             for path in [self.folder / "absent" / "x", self.folder]:
-                self.assert_fails(self.partita("cg", "absent.mtx", option, path), 1, path, "written")
+                self.assert_fails(
+                    self.partita("cg", "absent.mtx", option, path), 1, path, "written"
+                )
 
     def test_a_full_disk(self):
         for option in ["-o", "--json"]:

@@ -31,20 +31,24 @@ TEST(the_lowest_failing_part_speaks_for_its_rank) {
 TEST(devices_that_are_not_there_are_an_error_on_all_ranks) {
   pt_context *other = ctx;
   const int devices = ctx->rank == ctx->ranks - 1 ? ctx->node_devices + 1 : PT_HOST_ONLY;
-  CHECK(pt_context_create(MPI_COMM_WORLD, &PT_CONTEXT_OPTIONS(.devices = devices), &other) == PT_ERR_INPUT);
+  CHECK(pt_context_create(MPI_COMM_WORLD, &PT_CONTEXT_OPTIONS(.devices = devices), &other) ==
+        PT_ERR_INPUT);
   CHECK(other == NULL && message_has("device"));
 }
 
 TEST(weighted_runs_are_balanced_and_cut_at_the_grain) {
   enum { TOTAL = 3001, GRAIN = 16, HEAVIEST = 40 };
   int64_t *before = ARRAY(int64_t, TOTAL + 1), *mine = ARRAY(int64_t, TOTAL + 1);
-  for (int k = 0; k < TOTAL; k++) before[k + 1] = before[k] + 1 + random_below(k < 500 ? HEAVIEST : 3);
+  for (int k = 0; k < TOTAL; k++)
+    before[k + 1] = before[k] + 1 + random_below(k < 500 ? HEAVIEST : 3);
   pt_layout given = {0}, layout = {0};
   MUST(pt_layout_even(ctx, TOTAL, 1, 1, &given));
-  for (int64_t k = given.begin; k <= given.end; k++) mine[k - given.begin] = before[k] - before[given.begin];
+  for (int64_t k = given.begin; k <= given.end; k++)
+    mine[k - given.begin] = before[k] - before[given.begin];
   MUST(pt_layout_weighted(ctx, &given, mine, 1 + ctx->rank % 2, GRAIN, &layout));
 
-  CHECK(layout.parts == ctx->ranks + ctx->ranks / 2 && layout.start[0] == 0 && layout.total == TOTAL);
+  CHECK(layout.parts == ctx->ranks + ctx->ranks / 2 && layout.start[0] == 0 &&
+        layout.total == TOTAL);
   for (int part = 0; part < layout.parts; part++) {
     const int64_t weight = before[layout.start[part + 1]] - before[layout.start[part]];
     CHECK(layout.start[part] % GRAIN == 0);
@@ -69,7 +73,8 @@ TEST(a_shift_keeps_the_global_order) {
     int64_t *old = ARRAY(int64_t, count), *moved = ARRAY(int64_t, pt_layout_count(&to));
     for (int64_t k = 0; k < count; k++) old[k] = 1000 + from.begin + k;
     pt_shift(ctx, &from, &to, sizeof *old, old, moved);
-    for (int64_t item = to.begin; item < to.end; item++) CHECK(moved[item - to.begin] == 1000 + item);
+    for (int64_t item = to.begin; item < to.end; item++)
+      CHECK(moved[item - to.begin] == 1000 + item);
     pt_layout_destroy(&from);
     pt_layout_destroy(&to);
   }
@@ -137,7 +142,8 @@ static void check_halo(pt_context *ctx, int64_t grain, int64_t one_in, bool no_o
     const int64_t *run = layout.start + layout.first_local + k;
     pt_download(&buffers[k].place, values, buffers[k].data, HALO_ITEMS * sizeof *values);
     for (int64_t g = 0; g < ghosts[k].count; g++)
-      CHECK(values[ghosts[k].ids[g] < run[0] ? g : g + run[1] - run[0]] == (double)ghosts[k].ids[g]);
+      CHECK(values[ghosts[k].ids[g] < run[0] ? g : g + run[1] - run[0]] ==
+            (double)ghosts[k].ids[g]);
     pt_buffer_destroy(&buffers[k]);
   }
   pt_halo_destroy(halo);
@@ -163,9 +169,9 @@ static void check_sums(pt_context *ctx, double big) {
       const pt_place place = pt_place_of(ctx, k);
       pt_exact *sum = pt_sums_of(sums, k);
       PT_TEAMS(&place.exec, team, 2, PT_TEAM_FOR(lane, 3, {
-                 pt_exact_add_atomic(&sum[0], lane == 0 ? number + 1 : extra);
-                 pt_exact_add_atomic(&sum[1], lane == 0 ? -0.25 : 0);
-               }););
+        pt_exact_add_atomic(&sum[0], lane == 0 ? number + 1 : extra);
+        pt_exact_add_atomic(&sum[1], lane == 0 ? -0.25 : 0);
+      }););
     }
     double totals[2];
     pt_sums_finish(sums, 2, totals);

@@ -41,7 +41,7 @@ class Expected(CommandTest):
         elif "neumann" not in line["file"]:
             known = {"format/six_rhs.mtx": range(1, 7), "failures/rhs_zero.mtx": [0] * 6}
             expected = known[options[1]] if options else [1] * len(x)
-            for value, wanted in zip(x, expected):
+            for value, wanted in zip(x, expected, strict=True):
                 self.assertAlmostEqual(value, wanted, delta=1e-6 * wanted)
 
     def check(self, line):

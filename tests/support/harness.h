@@ -32,7 +32,9 @@ bool test_check(bool holds, const char *file, int line, const char *text);
 #define MUST(call) REQUIRE((call) == PT_OK)
 _Noreturn void test_abort(const char *file, int line, const char *text);
 
-static inline bool message_has(const char *text) { return strstr(pt_error_message(), text) != NULL; }
+static inline bool message_has(const char *text) {
+  return strstr(pt_error_message(), text) != NULL;
+}
 static inline bool same_bits(double a, double b) { return pt_bits_of(a) == pt_bits_of(b); }
 
 /* Zeroed memory that lasts until the test ends. */
@@ -49,4 +51,6 @@ void fail_allocation(int64_t after);
 bool allocation_failed(void);
 
 /* The number of this rank's parts in tests of the core. */
-static inline int parts_of(const pt_context *ctx) { return ctx->devices ? ctx->devices : ctx->threads; }
+static inline int parts_of(const pt_context *ctx) {
+  return ctx->devices ? ctx->devices : ctx->threads;
+}

@@ -34,8 +34,8 @@ static pt_list make_graph(const matrix_recipe *recipe) {
   return pairs;
 }
 
-static void fill_row(const matrix_recipe *recipe, int64_t row, int64_t length, const int64_t *columns,
-                     double *values) {
+static void fill_row(const matrix_recipe *recipe, int64_t row, int64_t length,
+                     const int64_t *columns, double *values) {
   double *diagonal = NULL, weight = 0.1;
   for (int64_t k = 0; k < length; k++) {
     const uint64_t key = pt_mix(pt_mix(pt_min(row, columns[k])) + pt_max(row, columns[k]));
@@ -56,14 +56,15 @@ pt_csr make_matrix(const matrix_recipe *recipe) {
   pt_list graph = make_graph(recipe);
   const int64_t *pairs = graph.items, most = recipe->unknowns ? recipe->unknowns : 4;
   int64_t *row_start = ARRAY(int64_t, first[nodes] + 1), at = 0;
-  int64_t *columns = ARRAY(int64_t, graph.count * most * most);
-  double *values = ARRAY(double, graph.count * most * most);
+  int64_t *columns = ARRAY(int64_t, graph.count *most *most);
+  double *values = ARRAY(double, graph.count *most *most);
 
   for (int64_t node = 0, row = 0; node < nodes; node++) {
     const int64_t begin = pt_count_below(pairs, graph.count, node * nodes);
     for (; row < first[node + 1]; row++) {
       for (int64_t k = begin; k < graph.count && pairs[k] / nodes == node; k++)
-        for (int64_t column = first[pairs[k] % nodes]; column < first[pairs[k] % nodes + 1]; column++)
+        for (int64_t column = first[pairs[k] % nodes]; column < first[pairs[k] % nodes + 1];
+             column++)
           columns[at++] = column;
       row_start[row + 1] = at;
       fill_row(recipe, row, at - row_start[row], columns + row_start[row], values + row_start[row]);

@@ -34,7 +34,9 @@ def grid(side, shift, draw=None):
     """Five-point diffusion without boundary values: singular if `shift` is 0."""
     cells = range(side * side)
     pairs = [(k, k - 1) for k in cells if k % side] + [(k, k - side) for k in cells if k >= side]
-    return from_couplings(side * side, {p: draw.uniform(0.1, 2) if draw else 1 for p in pairs}, shift)
+    return from_couplings(
+        side * side, {p: draw.uniform(0.1, 2) if draw else 1 for p in pairs}, shift
+    )
 
 
 def lower(matrix):
@@ -63,7 +65,9 @@ def petsc(matrix, integer="i"):
     for row, _ in places:
         lengths[row] += 1
     integers = [1211216, rows, rows, len(places), *lengths, *(column for _, column in places)]
-    return struct.pack(f">{len(integers)}{integer}{len(places)}d", *integers, *map(matrix.get, places))
+    return struct.pack(
+        f">{len(integers)}{integer}{len(places)}d", *integers, *map(matrix.get, places)
+    )
 
 
 def petsc_vector(values, integer="i"):

@@ -64,7 +64,8 @@ TEST(a_nodes_devices_are_all_used_and_evenly) {
       int users[8] = {0};
       for (int rank = 0; rank < ranks; rank++) {
         const pt_device_share share = pt_share_devices(rank, ranks, devices, 0);
-        CHECK(share.count >= pt_max(1, devices / ranks) && share.count <= pt_divide_up(devices, ranks));
+        CHECK(share.count >= pt_max(1, devices / ranks) &&
+              share.count <= pt_divide_up(devices, ranks));
         for (int k = 0; k < share.count; k++) users[(share.first + k) % devices]++;
       }
       for (int k = 0; k < devices; k++)

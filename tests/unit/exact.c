@@ -18,7 +18,8 @@ static double any_finite_double(void) {
 TEST(two_terms_round_as_the_hardware_does) {
   for (int trial = 0; trial < 100000; trial++) {
     const double a = any_finite_double();
-    const double b = trial % 2 ? any_finite_double() : ldexp(a * random_between(-1, 1), -(trial % 120));
+    const double b =
+        trial % 2 ? any_finite_double() : ldexp(a * random_between(-1, 1), -(trial % 120));
     CHECK(same_bits(SUM(a, b), a + b + 0.0));
   }
 }

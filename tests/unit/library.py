@@ -31,7 +31,9 @@ class Library(unittest.TestCase):
             self.skipTest("no solver was built")
         for path in objects:
             with self.subTest(path):
-                self.assertEqual([name for name in symbols("-u", path) if not re.fullmatch(allowed, name)], [])
+                self.assertEqual(
+                    [name for name in symbols("-u", path) if not re.fullmatch(allowed, name)], []
+                )
 
 
 if __name__ == "__main__":

@@ -13,9 +13,11 @@ static bool reads_as(const char *text, double expected) {
 TEST(reals_round_as_strtod_does) {
   char text[128];
   for (int trial = 0; trial < 200000; trial++) {
-    const double value = ldexp(random_between(-1, 1), (int)random_below(trial % 4 ? 200 : 2000) - (trial % 4 ? 100 : 1000));
+    const double value = ldexp(random_between(-1, 1), (int)random_below(trial % 4 ? 200 : 2000) -
+                                                          (trial % 4 ? 100 : 1000));
     const int digits = (int)random_below(23);
-    snprintf(text, sizeof text, trial % 3 == 0 && fabs(value) < 1e30 ? "%.*f" : "%.*e", digits, value);
+    snprintf(text, sizeof text, trial % 3 == 0 && fabs(value) < 1e30 ? "%.*f" : "%.*e", digits,
+             value);
     CHECK(reads_as(text, strtod(text, NULL)));
   }
 }
@@ -43,7 +45,8 @@ TEST(spellings_of_real_files_are_read) {
 }
 
 TEST(other_words_are_left_in_place) {
-  const char *const words[] = {"", ".", "-", "- 1", "1,5", "1e", "1e+", "1e 5", "e5", "1.2.3", "0x10", "1f", "--1", "1.1234567:"};
+  const char *const words[] = {"",     ".",  "-",     "- 1",  "1,5", "1e",  "1e+",
+                               "1e 5", "e5", "1.2.3", "0x10", "1f",  "--1", "1.1234567:"};
   for (size_t k = 0; k < PT_COUNT_OF(words); k++) {
     pt_span span = pt_span_of(words[k]);
     CHECK(!pt_take_real(&span, &(double){0}));

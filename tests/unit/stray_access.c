@@ -10,9 +10,8 @@ int main(int argc, char **argv) {
   pt_traffic traffic = {0};
   const pt_place first = {{.device = 0}, &traffic}, second = {{.device = 1}, &traffic};
   pt_buffer mine = {0}, other = {0};
-  double *on_host = NULL;
-  if (argc != 2 || PT_NEW(on_host, COUNT) != PT_OK ||
-      pt_buffer_create(&mine, &first, COUNT, sizeof(double)) != PT_OK ||
+  double *on_host = pt_alloc(COUNT, sizeof *on_host);
+  if (argc != 2 || !on_host || pt_buffer_create(&mine, &first, COUNT, sizeof(double)) != PT_OK ||
       pt_buffer_create(&other, &second, COUNT, sizeof(double)) != PT_OK)
     return 2;
 
@@ -22,6 +21,7 @@ int main(int argc, char **argv) {
   if (strcmp(argv[1], "other_device") == 0) from = other.data;
   PT_FOR(&first.exec, i, COUNT, to[i] = from[i] + 1;);
   pt_download(&first, on_host, to, COUNT * sizeof(double));
-  printf("the last value is %g\n", (strcmp(argv[1], "device_on_host") == 0 ? to : on_host)[COUNT - 1]);
+  printf("the last value is %g\n",
+         (strcmp(argv[1], "device_on_host") == 0 ? to : on_host)[COUNT - 1]);
   return 0;
 }

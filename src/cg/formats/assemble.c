@@ -54,9 +54,11 @@ typedef struct {
 static inline pt_status keep(assembly *a, const pt_cg_entry *entry) {
   const int64_t first = a->layout->begin;
   if (pt_layout_owns(a->layout, entry->row))
-    PT_PASS(pt_cg_entries_add(&a->kept, entry->row - first, pt_cg_key_of(entry->column, false), entry->value));
+    PT_PASS(pt_cg_entries_add(&a->kept, entry->row - first, pt_cg_key_of(entry->column, false),
+                              entry->value));
   if (a->symmetric && entry->row != entry->column && pt_layout_owns(a->layout, entry->column))
-    PT_PASS(pt_cg_entries_add(&a->kept, entry->column - first, pt_cg_key_of(entry->row, true), entry->value));
+    PT_PASS(pt_cg_entries_add(&a->kept, entry->column - first, pt_cg_key_of(entry->row, true),
+                              entry->value));
   return PT_OK;
 }
 

@@ -24,7 +24,7 @@ typedef struct {
   pt_status (*next)(void *state, pt_cg_entry *entry, bool *finished);
   void *state;
   int64_t symmetric_at; /* the line that declares the file symmetric, or 0 */
-  int64_t expected; /* entries of all ranks, if the file is surely long enough for them; or 0 */
+  int64_t expected;     /* entries of all ranks, if the file is surely long enough for them; or 0 */
 } pt_cg_entry_source;
 
 /* Collective. Reads and routes entries in rounds of bounded size, and makes input->rows. Where

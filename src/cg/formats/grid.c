@@ -45,7 +45,7 @@ pt_status pt_cg_build_grid(pt_context *ctx, pt_cg_input *input) {
     return PT_REFUSE(input->path, 0,
                      "cannot read the grid's side; give 1 to %d, as in poisson%d:32", LARGEST_SIDE,
                      points);
-  if (side * side * side / ctx->ranks > INT32_MAX / points)
+  if (side * side * side / ctx->ranks * points > INT32_MAX)
     return PT_REFUSE(input->path, 0, "a rank would hold over %d entries; use more ranks",
                      INT32_MAX);
   PT_PASS(pt_layout_even(ctx, side * side * side, 1, 1, &input->layout));

@@ -137,7 +137,7 @@ static pt_status refuse_number(const parser *p, pt_span rest, const char *what) 
 }
 
 static inline pt_status take_index(const parser *p, pt_span *line, const char *what, int64_t size,
-                            int64_t *index) {
+                                   int64_t *index) {
   if (!pt_take_integer(line, index)) return refuse_number(p, *line, what);
   if (*index < 1 || *index > size)
     return PT_REFUSE_LINE(
