@@ -4,6 +4,7 @@
  *
  * Prints the seconds per iteration of a second, warm solve, and its true relative residual. */
 #include <petscksp.h>
+#include <string.h>
 
 /* NOLINTBEGIN(readability-function-cognitive-complexity): PetscCall is a branch. */
 
@@ -16,12 +17,14 @@ static PetscErrorCode load_matrix(Mat *matrix) {
   PetscCall(PetscOptionsGetInt(NULL, NULL, "-block", &block, NULL));
   PetscCall(PetscViewerBinaryOpen(PETSC_COMM_WORLD, path, FILE_MODE_READ, &viewer));
   PetscCall(MatCreate(PETSC_COMM_WORLD, matrix));
-  PetscCall(MatSetType(*matrix, MATAIJ));
+  /* The block formats are loaded as such, since converting to them can take quadratic time. */
+  const PetscBool is_sell = (PetscBool)(strcmp(format, MATSELL) == 0);
+  PetscCall(MatSetType(*matrix, is_sell ? MATAIJ : format));
   PetscCall(MatSetBlockSize(*matrix, block));
   PetscCall(MatLoad(*matrix, viewer));
   PetscCall(PetscViewerDestroy(&viewer));
   PetscCall(MatSetOption(*matrix, MAT_SYMMETRIC, PETSC_TRUE));
-  PetscCall(MatConvert(*matrix, format, MAT_INPLACE_MATRIX, matrix));
+  if (is_sell) PetscCall(MatConvert(*matrix, format, MAT_INPLACE_MATRIX, matrix));
   return 0;
 }
 
