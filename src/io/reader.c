@@ -4,7 +4,7 @@
 
 #include "base/integers.h"
 
-enum { CHUNK = 1 << 17, LONGEST_LINE = 1 << 28 };
+enum { BYTE_ORDER_MARK = 3, CHUNK = 1 << 17, LONGEST_LINE = 1 << 28 };
 
 static pt_span unread(const pt_reader *reader) {
   const char *text = reader->buffer.items;
@@ -38,7 +38,7 @@ pt_status pt_reader_open(pt_reader *reader, const char *path) {
   PT_PASS(refill(reader));
   if (starts_with(unread(reader), "\xff\xfe") || starts_with(unread(reader), "\xfe\xff"))
     return PT_REFUSE(path, 1, "the text is UTF-16; save it as UTF-8");
-  if (starts_with(unread(reader), "\xef\xbb\xbf")) reader->taken = 3;
+  if (starts_with(unread(reader), "\xef\xbb\xbf")) reader->taken = BYTE_ORDER_MARK;
   return PT_OK;
 }
 
@@ -48,7 +48,14 @@ void pt_reader_close(pt_reader *reader) {
   *reader = (pt_reader){0};
 }
 
+static pt_status check_line_ends(const pt_reader *reader, pt_span first_line) {
+  while (first_line.begin < first_line.end && pt_is_blank(first_line.end[-1])) first_line.end--;
+  if (!memchr(first_line.begin, '\r', (size_t)pt_span_length(first_line))) return PT_OK;
+  return PT_REFUSE_LINE(reader, "lines end with CR alone; save the file with LF or CRLF");
+}
+
 pt_status pt_reader_line(pt_reader *reader, pt_span *line) {
+  const bool is_first = reader->line == 0 && pt_reader_position(reader) <= BYTE_ORDER_MARK;
   *line = (pt_span){0};
   if (pt_reader_position(reader) >= reader->stop) return PT_OK;
   for (;;) {
@@ -59,7 +66,7 @@ pt_status pt_reader_line(pt_reader *reader, pt_span *line) {
       reader->taken += pt_span_length(*line) + (newline != NULL);
       reader->line++;
       if (line->begin < line->end && line->end[-1] == '\r') line->end--;
-      return PT_OK;
+      return is_first ? check_line_ends(reader, *line) : PT_OK;
     }
     if (reader->at_end) return PT_OK;
     if (pt_span_length(rest) >= LONGEST_LINE)

@@ -155,6 +155,7 @@ class Faults(CommandTest):
                 ("", "a.mtx:1:", "empty"),
                 ("1 1 4.0\n", "a.mtx:1:", "format is not known"),
                 (with_lines({}).encode("utf-16"), "UTF-16"),
+                (with_lines({}).replace("\n", "\r"), "a.mtx:1:", "CR alone"),
                 (
                     with_lines({1: "%%MatrixMarket matrix coordinate real hermitian"}),
                     ":1:",
