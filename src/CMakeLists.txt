@@ -43,6 +43,7 @@ endif()
 
 add_library(partita SHARED ${objects})
 add_library(partita::partita ALIAS partita)
+set_target_properties(partita PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(partita PUBLIC partita_headers PRIVATE partita_objects)
 target_link_options(partita PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/ci/cmake/exports.map")
 

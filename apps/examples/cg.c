@@ -31,9 +31,10 @@ static pt_csr assemble(int64_t first, int64_t rows, double k) {
   return PT_CSR(.rows = rows, .row_start = row_start, .columns = columns, .values = values);
 }
 
-static void watch(void *user, int64_t iteration, double residual) {
+static int watch(void *user, int64_t iteration, double residual) {
   (void)user;
   if (rank == 0 && iteration % 50 == 0) printf("  %4ld  %.2e\n", (long)iteration, residual);
+  return 0; /* go on */
 }
 
 static void solve(pt_cg *cg) {

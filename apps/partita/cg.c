@@ -83,15 +83,13 @@ static pt_status read_inputs(const invocation *call, problem *p) {
   return status;
 }
 
-static pt_status multiply_ones(const invocation *call, const problem *p) {
+static pt_status multiply_ones(const problem *p) {
   for (int64_t row = 0; row < p->rows; row++) p->b[row] = 1;
-  const pt_status status = pt_cg_multiply(p->cg, p->b, p->b);
-  bool overflowed = false;
-  for (int64_t row = 0; row < p->rows; row++) overflowed |= !isfinite(p->b[row]);
-  if (status != PT_OK || !on_any_rank(overflowed)) return status;
-  complain("%s: a row's sum is not finite, so A times ones cannot be b; give --rhs", call->operand);
-  return PT_ERR_NOT_FINITE;
+  return pt_cg_multiply(p->cg, p->b, p->b);
 }
+
+/* To the library, 0 means the default. */
+static int64_t iteration_count(int64_t count) { return count ? count : PT_CG_NO_ITERATIONS; }
 
 static pt_status solve(const invocation *call, problem *p) {
   const pt_cg_options options =
@@ -103,16 +101,16 @@ static pt_status solve(const invocation *call, problem *p) {
   pt_status status = pt_cg_create(call->ctx, p->matrix, &options, &p->cg);
   pt_csr_destroy(p->matrix);
   p->matrix = NULL;
-  if (status == PT_OK && !wanted.rhs) status = multiply_ones(call, p);
+  if (status == PT_OK && !wanted.rhs) status = multiply_ones(p);
   if (status != PT_OK) return status;
 
-  const bool fixed = wanted.fixed_iterations >= 0;
-  const int64_t limit = fixed ? wanted.fixed_iterations : wanted.max_iterations;
-  return pt_cg_solve(p->cg, p->b, p->x,
-                     &PT_CG_SOLVE_OPTIONS(.rtol = fmax(wanted.rtol, DBL_TRUE_MIN),
-                                          .max_iterations = limit ? limit : PT_CG_NO_ITERATIONS,
-                                          .fixed_iterations = fixed,
-                                          .use_guess = wanted.guess != NULL));
+  pt_cg_solve_options limits =
+      PT_CG_SOLVE_OPTIONS(.rtol = fmax(wanted.rtol, DBL_TRUE_MIN),
+                          .max_iterations = iteration_count(wanted.max_iterations),
+                          .use_guess = wanted.guess != NULL);
+  if (wanted.fixed_iterations >= 0)
+    limits.fixed_iterations = iteration_count(wanted.fixed_iterations);
+  return pt_cg_solve(p->cg, p->b, p->x, &limits);
 }
 
 static void summarise(invocation *call, const pt_cg *cg) {

@@ -1,5 +1,6 @@
 /* The partita command: options, context, summary and exit status, around a subcommand. */
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,10 +47,24 @@ void complain(const char *format, ...) {
   va_end(arguments);
 }
 
+/* Gives the folder of a path, and the name in it. */
+static const char *split_path(const char *path, struct stat *folder) {
+  char head[PATH_MAX];
+  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+  snprintf(head, sizeof head, "%.*s.", (int)(name - path), path);
+  return stat(head, folder) == 0 ? name : NULL;
+}
+
+/* Either may be yet to be made. */
 static bool is_same_file(const char *a, const char *b) {
   struct stat first, second;
-  if (stat(a, &first) != 0 || stat(b, &second) != 0) return strcmp(a, b) == 0;
-  return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+  if (stat(a, &first) == 0 && stat(b, &second) == 0) {
+    if (!S_ISREG(first.st_mode)) return false;
+  } else {
+    const char *name_a = split_path(a, &first), *name_b = split_path(b, &second);
+    if (!name_a || !name_b || strcmp(name_a, name_b) != 0) return false;
+  }
+  return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 pt_status check_distinct(const char *output, const char *other) {
@@ -162,7 +177,10 @@ static int dispatch(char **arguments, double process_started) {
 /* Without a launcher, Open MPI spends a third of a second on a daemon and networks that one process
  * never needs. */
 static void hasten_lone_start(void) {
-  if (getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK")) return;
+  static const char *const SET_BY_LAUNCHERS[] = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK",   "PMI_RANK",
+                                                 "SLURM_PROCID",         "ALPS_APP_PE", NULL};
+  for (const char *const *name = SET_BY_LAUNCHERS; *name; name++)
+    if (getenv(*name)) return;
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);

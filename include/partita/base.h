@@ -1,7 +1,8 @@
 /* Statuses, error messages and the version: what every other header needs.
  *
  * Every function is marked Local or Collective. All ranks of a context make its collective calls
- * in the same order, and all get the same status and message. The library never exits.
+ * in the same order, and all get the same status and message. The library never exits, but a
+ * failure of MPI itself, or of a kernel's launch, is fatal in their runtimes.
  *
  * A struct that starts with `size` only ever grows at its end. Fill it through its macro, such as
  * PT_CG_OPTIONS(.format = PT_CG_FORMAT_CSR): a field left zero takes its default. */
@@ -27,6 +28,7 @@ typedef enum {
   PT_ERR_ITERATION_LIMIT = 6, /**< the iterations ran out before the tolerance was met */
   PT_ERR_STAGNATION = 7,      /**< the residual stopped falling above the tolerance */
   PT_ERR_INDEFINITE = 8,      /**< the matrix proved not to be positive definite */
+  PT_STOPPED = 9,             /**< the caller asked for a stop */
 } pt_status;
 
 /** Local. The status as the summary spells it: "ok", "input", "stagnation" and so on. */

@@ -55,10 +55,11 @@ typedef struct {
 #define PT_CG_OPTIONS(...) ((pt_cg_options){.size = sizeof(pt_cg_options), __VA_ARGS__})
 
 /** Called on every rank that gives one, before the first iteration (0) and after each, with the
- * residual that CG updates. It must not use the solver. */
-typedef void pt_cg_monitor(void *user, int64_t iteration, double relative_residual);
+ * residual that CG updates. It must not use the solver. It returns 0 to go on; anything else, on
+ * any rank, ends the solve with PT_STOPPED. */
+typedef int pt_cg_monitor(void *user, int64_t iteration, double relative_residual);
 
-/** For `max_iterations`: only form the residual of the guess. */
+/** For either count of iterations: none, so only form the residual of the guess. */
 enum { PT_CG_NO_ITERATIONS = -1 };
 
 /** The same on all ranks, apart from the monitor. */
@@ -66,8 +67,8 @@ typedef struct {
   size_t size;
   double rtol;              /**< stop at |b - Ax| <= rtol |b|. Default: 1e-8 */
   int64_t max_iterations;   /**< Default: 100000 */
-  int32_t fixed_iterations; /**< if not 0, run exactly max_iterations, whatever the residual */
-  int32_t use_guess;        /**< if not 0, start from x as given. Default: from 0 */
+  int64_t fixed_iterations; /**< run exactly so many instead, whatever the residual */
+  int64_t use_guess;        /**< if not 0, start from x as given. Default: from 0 */
   pt_cg_monitor *monitor;
   void *user; /**< handed to the monitor */
 } pt_cg_solve_options;
@@ -93,12 +94,13 @@ PT_API pt_status pt_cg_create(pt_context *ctx, const pt_csr *matrix, const pt_cg
 PT_API pt_status pt_cg_replace_values(pt_cg *cg, const pt_csr *matrix);
 
 /** Collective. Solves Ax = b; call it again for each further b. PT_OK means that the true residual
- * is within the tolerance, unless the iterations are fixed. After PT_ERR_ITERATION_LIMIT,
- * PT_ERR_STAGNATION and PT_ERR_INDEFINITE, x is the last iterate. `options` may be NULL. */
+ * is within the tolerance, unless the iterations are fixed. After PT_STOPPED,
+ * PT_ERR_ITERATION_LIMIT, PT_ERR_STAGNATION and PT_ERR_INDEFINITE, x is the last iterate. `options`
+ * may be NULL. */
 PT_API pt_status pt_cg_solve(pt_cg *cg, const double *b, double *x,
                              const pt_cg_solve_options *options);
 
-/** Collective. Sets y = Ax. The two may be one array. */
+/** Collective. Sets y = Ax, and fails if that overflows. The two may be one array. */
 PT_API pt_status pt_cg_multiply(pt_cg *cg, const double *x, double *y);
 
 /** Local. */

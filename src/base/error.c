@@ -37,6 +37,7 @@ const char *pt_status_name(pt_status status) {
   case PT_ERR_ITERATION_LIMIT: return "iteration_limit";
   case PT_ERR_STAGNATION: return "stagnation";
   case PT_ERR_INDEFINITE: return "not_positive_definite";
+  case PT_STOPPED: return "stopped";
   }
   return "unknown";
 }

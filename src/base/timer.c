@@ -1,6 +1,6 @@
 #include "base/timer.h"
 
-#include <assert.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -13,7 +13,8 @@ double pt_now(void) {
 pt_timer *pt_timer_named(pt_timers *timers, const char *name) {
   for (int k = 0; k < timers->count; k++)
     if (strcmp(timers->timers[k].name, name) == 0) return &timers->timers[k];
-  assert(timers->count < PT_MAX_TIMERS); /* names are literals in the source, never input */
-  timers->timers[timers->count] = (pt_timer){.name = name};
-  return &timers->timers[timers->count++];
+  if (timers->count == PT_MAX_TIMERS) return &timers->timers[PT_MAX_TIMERS - 1];
+  pt_timer *timer = &timers->timers[timers->count++];
+  snprintf(timer->name, sizeof timer->name, "%s", name);
+  return timer;
 }

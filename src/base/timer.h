@@ -3,14 +3,14 @@
 
 #include <stdint.h>
 
-enum { PT_MAX_TIMERS = 64 };
+enum { PT_MAX_TIMERS = 64, PT_TIMER_NAME_SIZE = 32 };
 
 typedef struct {
   double bytes, flops;
 } pt_work;
 
 typedef struct {
-  const char *name;
+  char name[PT_TIMER_NAME_SIZE];
   int64_t calls;
   double seconds;
   pt_work work;
@@ -24,7 +24,7 @@ typedef struct {
 /* Seconds on a clock that never goes back. */
 double pt_now(void);
 
-/* Finds or adds a timer; `name` must outlive it. All ranks add the same names in the same order. */
+/* Finds or adds a timer. When all are taken, the last one counts for any further names. */
 pt_timer *pt_timer_named(pt_timers *timers, const char *name);
 
 static inline void pt_timer_add(pt_timer *timer, double seconds, pt_work work) {

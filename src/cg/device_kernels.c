@@ -2,6 +2,7 @@
  * memory. Kernels take only pointers and scalars, which a launch passes without a transfer. */
 #include <partita/kernel.h>
 
+#include "base/integers.h"
 #include "cg/kernels.h"
 
 static pt_exec exec_of(const pt_cg_arguments *arguments) {
@@ -25,13 +26,58 @@ static void direction(const pt_cg_arguments *arguments) {
   });
 }
 
+/* A loose row's chain stays on one thread, but the whole team fetches the block's entries for it, a
+ * batch at a time. */
+enum { BATCH = 256 };
+typedef struct {
+  double values[BATCH], x[BATCH];
+  pt_cg_row_sum sums[PT_CG_BLOCK_ROWS];
+} loose_scratch;
+
+static inline const int32_t *loose_starts(const pt_cg_matrix *a, int64_t block) {
+  return a->loose_start + a->blocks[block].first_loose;
+}
+
+static inline int loose_entries(const pt_cg_matrix *a, int64_t block) {
+  return loose_starts(a, block)[a->blocks[block].loose] - loose_starts(a, block)[0];
+}
+
+PT_CG_INLINE void fetch_loose(const pt_cg_matrix *a, pt_cg_row_job job, int64_t block,
+                              int64_t batch, int k, loose_scratch *scratch) {
+  if (batch + k >= loose_entries(a, block)) return;
+  const int64_t at = loose_starts(a, block)[0] + batch + k;
+  scratch->values[k] = a->loose_values[at];
+  scratch->x[k] = job.x[a->loose_columns[at]];
+}
+
+PT_CG_INLINE void chain_loose(const pt_cg_matrix *a, pt_cg_row_job job, int64_t block,
+                              int64_t batch, int row, loose_scratch *scratch) {
+  const int32_t *start = loose_starts(a, block);
+  const int64_t begin = start[row] - start[0] - batch, end = start[row + 1] - start[0] - batch;
+  if (end < 0 || begin >= BATCH) return;
+  pt_cg_row_sum sum = begin >= 0 ? (pt_cg_row_sum){0, 0} : scratch->sums[row];
+  for (int64_t k = pt_max(begin, 0); k < pt_min(end, BATCH); k++)
+    pt_cg_add_term(&sum, job.residual, scratch->values[k], scratch->x[k]);
+  if (end >= BATCH) scratch->sums[row] = sum;
+  else
+    pt_cg_finish_row(job, block * a->block_rows + a->loose_rows[a->blocks[block].first_loose + row],
+                     sum);
+}
+
 /* Inside PT_TEAMS. */
 #define RUN_ROWS(a, job, block)                                                                    \
   do {                                                                                             \
+    loose_scratch scratch;                                                                         \
     if ((a)->blocks[block].banded)                                                                 \
       PT_TEAM_FOR(i, (a)->block_rows, pt_cg_band_row(a, job, (block) * (a)->block_rows + i););     \
-    if (pt_cg_item_count(a, block) > 0)                                                            \
-      PT_TEAM_FOR(item, pt_cg_item_count(a, block), pt_cg_item(a, job, block, item););             \
+    if ((a)->blocks[block].slices)                                                                 \
+      PT_TEAM_FOR(item, pt_cg_slice_items(a, block), pt_cg_slice_item(a, job, block, item););      \
+    for (int64_t batch = 0; (a)->blocks[block].loose && batch <= loose_entries(a, block);          \
+         batch += BATCH) {                                                                         \
+      PT_TEAM_FOR(k, BATCH, fetch_loose(a, job, block, batch, k, &scratch););                      \
+      PT_TEAM_FOR(row, (a)->blocks[block].loose,                                                   \
+                  chain_loose(a, job, block, batch, row, &scratch););                              \
+    }                                                                                              \
   } while (0)
 
 static inline pt_cg_row_job product_job(const double *p, double *w) {

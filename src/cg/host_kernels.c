@@ -215,7 +215,10 @@ static void residual(const pt_cg_arguments *arguments) {
   for (int64_t block = 0; block < a->block_count; block++) {
     for (int i = 0; a->blocks[block].banded && i < a->block_rows; i++)
       pt_cg_band_row(a, job, block * a->block_rows + i);
-    for (int item = 0; item < pt_cg_item_count(a, block); item++) pt_cg_item(a, job, block, item);
+    for (int item = 0; item < pt_cg_slice_items(a, block); item++)
+      pt_cg_slice_item(a, job, block, item);
+    for (int k = 0; k < a->blocks[block].loose; k++)
+      pt_cg_loose_row(a, job, block * a->block_rows, a->blocks[block].first_loose + k);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "cg/steps.h"
+#include "comm/collective.h"
 #include "comm/report.h"
 
 /* An updated residual that has fallen this far since a true one says nothing about it. */
@@ -120,8 +121,8 @@ static bool is_solved(const pt_cg_solve_options *options, const recurrence *now)
   return !options->fixed_iterations && now->is_true && residual_of(now) <= options->rtol;
 }
 
-static void tell(const pt_cg_solve_options *options, const recurrence *now, pt_progress *progress) {
-  if (options->monitor) options->monitor(options->user, now->iterations, residual_of(now));
+static void show_progress(const pt_cg_solve_options *options, const recurrence *now,
+                          pt_progress *progress) {
   const double time = pt_now();
   if (!pt_progress_due(progress, time)) return;
   /* The residual falls by about the same factor in each iteration. */
@@ -133,13 +134,23 @@ static void tell(const pt_cg_solve_options *options, const recurrence *now, pt_p
                    residual_of(now));
 }
 
+static pt_status ask_monitors(pt_context *ctx, const pt_cg_solve_options *options,
+                              const recurrence *now) {
+  const bool stop =
+      options->monitor && options->monitor(options->user, now->iterations, residual_of(now));
+  if (!pt_any(ctx, stop)) return PT_OK;
+  return PT_FAIL(PT_STOPPED, "the monitor stopped the solve after %" PRId64 " iterations",
+                 now->iterations);
+}
+
 static pt_status loop(pt_cg *cg, const pt_cg_solve_options *options, recurrence *now,
-                      pt_progress *progress) {
-  tell(options, now, progress);
+                      bool monitored, pt_progress *progress) {
+  if (monitored) PT_PASS(ask_monitors(cg->ctx, options, now));
   while (isfinite(now->norms.rr) && !is_solved(options, now) &&
          now->iterations < options->max_iterations) {
     PT_PASS(take_step(cg, options, now));
-    tell(options, now, progress);
+    if (monitored) PT_PASS(ask_monitors(cg->ctx, options, now));
+    show_progress(options, now, progress);
     const double residual = residual_of(now);
     if (!options->fixed_iterations) {
       if (residual <= now->look_at) PT_PASS(look(cg, options, now));
@@ -151,10 +162,11 @@ static pt_status loop(pt_cg *cg, const pt_cg_solve_options *options, recurrence 
 }
 
 pt_status pt_cg_iterate(pt_cg *cg, const pt_cg_solve_options *options) {
+  const bool monitored = pt_any(cg->ctx, options->monitor != NULL);
   recurrence now = begin(cg, options);
   const pt_run_phase phase = pt_run_begin(cg->ctx);
   pt_progress progress = pt_progress_begin(cg->ctx->log, phase.started);
-  const pt_status status = loop(cg, options, &now, &progress);
+  const pt_status status = loop(cg, options, &now, monitored, &progress);
   pt_progress_end(&progress);
   pt_run_end(cg->ctx, &phase);
 

@@ -130,19 +130,16 @@ PT_CG_INLINE void pt_cg_loose_row(const pt_cg_matrix *a, pt_cg_row_job job, int6
   pt_cg_finish_row(job, block_start + a->loose_rows[which], sum);
 }
 
-/* A block's work outside the band, as independent items. Neighbouring items read neighbouring
- * memory. */
-PT_CG_INLINE int pt_cg_item_count(const pt_cg_matrix *a, int64_t block) {
-  return a->blocks[block].slices * a->max_height * a->lanes + a->blocks[block].loose;
+/* A block's slices as independent items. Neighbouring items read neighbouring memory. */
+PT_CG_INLINE int pt_cg_slice_items(const pt_cg_matrix *a, int64_t block) {
+  return a->blocks[block].slices * a->max_height * a->lanes;
 }
 
-PT_CG_INLINE void pt_cg_item(const pt_cg_matrix *a, pt_cg_row_job job, int64_t block, int item) {
-  const pt_cg_block *about = &a->blocks[block];
-  const int per_slice = a->max_height * a->lanes, in_slices = about->slices * per_slice;
-  if (item < in_slices)
-    pt_cg_slice_row(a, job, block * a->block_rows, about->first_slice + item / per_slice,
-                    item % per_slice / a->lanes, item % a->lanes);
-  else pt_cg_loose_row(a, job, block * a->block_rows, about->first_loose + item - in_slices);
+PT_CG_INLINE void pt_cg_slice_item(const pt_cg_matrix *a, pt_cg_row_job job, int64_t block,
+                                   int item) {
+  const int per_slice = a->max_height * a->lanes;
+  pt_cg_slice_row(a, job, block * a->block_rows, a->blocks[block].first_slice + item / per_slice,
+                  item % per_slice / a->lanes, item % a->lanes);
 }
 
 PT_CG_INLINE double pt_cg_join_lanes(const double *lanes) {

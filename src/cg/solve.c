@@ -92,10 +92,10 @@ static pt_status read_options(pt_cg_solve_options *options, const pt_cg_solve_op
   PT_PASS(pt_options_read(options, sizeof *options, given, "pt_cg_solve_options"));
   if (!(options->rtol >= 0 && isfinite(options->rtol)))
     return PT_FAIL(PT_ERR_INPUT, "rtol is %g; give a finite number above 0", options->rtol);
-  if (options->max_iterations < PT_CG_NO_ITERATIONS)
+  if (pt_min(options->max_iterations, options->fixed_iterations) < PT_CG_NO_ITERATIONS)
     return PT_FAIL(PT_ERR_INPUT,
-                   "max_iterations is %" PRId64 "; give a count, or PT_CG_NO_ITERATIONS",
-                   options->max_iterations);
+                   "a number of iterations is negative; give a count, or PT_CG_NO_ITERATIONS");
+  if (options->fixed_iterations) options->max_iterations = options->fixed_iterations;
   if (options->rtol == 0) options->rtol = DEFAULT_RTOL;
   if (options->max_iterations == 0) options->max_iterations = DEFAULT_MAX_ITERATIONS;
   if (options->max_iterations == PT_CG_NO_ITERATIONS) options->max_iterations = 0;
@@ -160,22 +160,25 @@ pt_status pt_cg_solve(pt_cg *cg, const double *b, double *x, const pt_cg_solve_o
   if (status == PT_ERR_NOT_FINITE) return status;
 
   pt_digest digest = {0};
-  pt_digest_add(&digest, cg->given.begin, x, pt_layout_count(&cg->given));
+  pt_digest_add(&digest, PT_CG_X, cg->given.begin, x, pt_layout_count(&cg->given));
   pt_digest_finish(ctx, digest, cg->digest);
   cg->info.digest = cg->digest;
   return status;
 }
 
 pt_status pt_cg_multiply(pt_cg *cg, const double *x, double *y) {
+  pt_context *ctx = cg->ctx;
   double largest = 0;
-  PT_PASS(pt_agree(cg->ctx, check_finite(cg, x, "x", &largest)));
-  PT_PASS(pt_agree(cg->ctx, check_present(cg, y, "y")));
-  largest = pt_largest(cg->ctx, largest);
-  const int x_exponent = largest > 0 ? ilogb(largest) : 0;
+  PT_PASS(pt_agree(ctx, check_finite(cg, x, "x", &largest)));
+  PT_PASS(pt_agree(ctx, check_present(cg, y, "y")));
 
   clear_vectors(cg);
-  take_in(cg, x, -x_exponent, PT_CG_W); /* as z, which becomes p */
+  /* As z, which becomes p. It takes the scale that the matrix lost, so each term has its own size.
+   */
+  take_in(cg, x, cg->diagonal.middle, PT_CG_W);
   pt_cg_step_product(cg, 0, 0);
-  hand_out(cg, PT_CG_W, cg->diagonal.middle + x_exponent, y);
-  return pt_agree(cg->ctx, pt_traffic_status(&cg->ctx->traffic));
+  hand_out(cg, PT_CG_W, 0, y);
+  PT_PASS(pt_agree(ctx, pt_traffic_status(&ctx->traffic)));
+  if (!pt_any(ctx, check_finite(cg, y, "y", &largest) != PT_OK)) return PT_OK;
+  return PT_FAIL(PT_ERR_NOT_FINITE, "the product of the matrix and a vector overflows; scale them");
 }

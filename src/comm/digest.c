@@ -2,9 +2,11 @@
 
 #include "numeric/bits.h"
 
-void pt_digest_add(pt_digest *digest, int64_t first_id, const double *values, int64_t count) {
+void pt_digest_add(pt_digest *digest, uint64_t field, int64_t first_id, const double *values,
+                   int64_t count) {
+  const uint64_t first_key = pt_mix(field + 1) + (uint64_t)first_id;
   for (int64_t k = 0; k < count; k++) {
-    const uint64_t key = pt_mix((uint64_t)(first_id + k + 1)), bits = pt_bits_of(values[k]);
+    const uint64_t key = pt_mix(first_key + (uint64_t)k), bits = pt_bits_of(values[k]);
     digest->halves[0] += pt_mix(key ^ bits);
     digest->halves[1] += pt_mix(~key + pt_mix(bits));
   }

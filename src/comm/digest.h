@@ -12,8 +12,9 @@ typedef struct {
   uint64_t halves[2];
 } pt_digest;
 
-/* Local. Adds the values with ids first_id, first_id + 1 and so on. */
-void pt_digest_add(pt_digest *digest, int64_t first_id, const double *values, int64_t count);
+/* Local. Adds the values with ids first_id, first_id + 1 and so on, of one field of the state. */
+void pt_digest_add(pt_digest *digest, uint64_t field, int64_t first_id, const double *values,
+                   int64_t count);
 
 /* Collective. Writes the digest of all ranks' values in hexadecimal. */
 void pt_digest_finish(pt_context *ctx, pt_digest digest, char text[PT_DIGEST_TEXT_SIZE]);

@@ -1,5 +1,6 @@
 #include "comm/halo.h"
 
+#include <sched.h>
 #include <string.h>
 
 #include "comm/halo_plan.h"
@@ -73,12 +74,21 @@ static void start_messages(void *argument) {
   x->seconds = pt_now() - started;
 }
 
+/* MPI waits by spinning, and the threads that drive devices may need the same core. */
+static void wait_for_messages(const exchange *x) {
+  for (int arrived = 0; x->halo->ctx->devices && !arrived;) {
+    MPI_Testall(x->requests, x->halo->requests, &arrived, MPI_STATUSES_IGNORE);
+    if (!arrived) sched_yield();
+  }
+  MPI_Waitall(x->requests, x->halo->requests, MPI_STATUSES_IGNORE);
+}
+
 static void finish_messages(void *argument) {
   const exchange *x = argument;
   pt_halo *halo = x->halo;
   const double started = pt_now();
   pt_observe(halo->ctx, halo->timer->name, -1, true);
-  MPI_Waitall(x->requests, halo->requests, MPI_STATUSES_IGNORE);
+  wait_for_messages(x);
   for (int k = 0; k < halo->parts; k++) {
     const pt_halo_part *part = &halo->part[k];
     if (!part->inbox) continue;

@@ -41,12 +41,15 @@ const pt_report *pt_context_report(pt_context *ctx) {
   transfers->seconds = 1e-9 * (double)traffic->nanoseconds;
   transfers->work.bytes = (double)(traffic->to_device + traffic->from_device);
 
-  for (int k = 0; k < ctx->timers.count; k++) {
-    ctx->timings[k] = combine_ranks(ctx, &ctx->timers.timers[k]);
+  /* Rank 0's timers decide, since a rank that failed early may lack some. */
+  pt_timers first = ctx->timers;
+  pt_broadcast(ctx, &first, sizeof first);
+  for (int k = 0; k < first.count; k++) {
+    ctx->timings[k] = combine_ranks(ctx, pt_timer_named(&ctx->timers, first.timers[k].name));
     ctx->timing_list[k] = &ctx->timings[k];
   }
   pt_report *report = &ctx->report;
-  report->timing_count = ctx->timers.count;
+  report->timing_count = first.count;
   report->timings = ctx->timing_list;
   report->setup_seconds =
       pt_largest(ctx, ctx->setup_seconds > 0 ? ctx->setup_seconds : pt_now() - ctx->origin);

@@ -65,7 +65,7 @@ static void run_beside_errand(pt_context *ctx, int parts, const pt_task *task,
       seconds = pt_now() - started;
     }
     if (thread == 0) {
-      /* MPI waits by spinning. On a rank with few cores that would hold up the launches. */
+      /* On a rank with few cores, the launches come first. */
       while (begun < helpers) sched_yield();
       errand->finish(errand->argument);
     }

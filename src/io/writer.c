@@ -13,6 +13,7 @@
 
 typedef struct {
   const char *path;
+  char target[PATH_MAX];     /* `path`, past any links */
   char draft[PATH_MAX + 32]; /* empty if the file is written in place */
   FILE *file;
   int error; /* the first errno */
@@ -23,22 +24,39 @@ static pt_status unwritable(const char *path, int error) {
                  path, strerror(error));
 }
 
-/* Renaming would replace a link, a pipe or a device instead of writing through it. */
-static bool is_special(const char *path, struct stat *about) {
-  return lstat(path, about) == 0 && !S_ISREG(about->st_mode);
+static bool is_standard_output(const struct stat *file) {
+  struct stat standard;
+  return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == file->st_dev &&
+         standard.st_ino == file->st_ino;
+}
+
+/* Chooses between a draft and writing in place. Renaming would replace a pipe or a device, or a
+ * link to nothing yet, instead of writing through it. */
+static pt_status plan_output(output *out, const char *path, struct stat *about) {
+  *out = (output){.path = path};
+  if (!*path) return unwritable("''", ENOENT);
+  if (stat(path, about) == 0) {
+    if (S_ISDIR(about->st_mode)) return unwritable(path, EISDIR);
+    if (is_standard_output(about)) return PT_OK;
+    if (access(path, W_OK) != 0) return unwritable(path, errno);
+    if (!S_ISREG(about->st_mode) || !realpath(path, out->target)) return PT_OK;
+  } else if (lstat(path, about) == 0) {
+    return PT_OK;
+  } else {
+    snprintf(out->target, sizeof out->target, "%s", path);
+  }
+  snprintf(out->draft, sizeof out->draft, "%s.%d.part", out->target, (int)getpid());
+  return PT_OK;
 }
 
 static pt_status open_output(output *out, const char *path) {
-  *out = (output){.path = path};
   struct stat about = {0};
-  if (!*path) return unwritable("''", ENOENT);
-  if (!is_special(path, &about)) {
-    if (about.st_mode && access(path, W_OK) != 0) return unwritable(path, errno);
-    snprintf(out->draft, sizeof out->draft, "%s.%d.part", path, (int)getpid());
-  }
-  out->file = fopen(*out->draft ? out->draft : path, "w");
+  PT_PASS(plan_output(out, path, &about));
+  /* Opened by name, standard output would get a position of its own, and be overwritten. */
+  if (is_standard_output(&about)) out->file = fdopen(dup(STDOUT_FILENO), "w");
+  else out->file = fopen(*out->draft ? out->draft : path, "w");
   if (!out->file) return unwritable(path, errno);
-  if (S_ISREG(about.st_mode)) fchmod(fileno(out->file), about.st_mode & ACCESSPERMS);
+  if (*out->draft && S_ISREG(about.st_mode)) fchmod(fileno(out->file), about.st_mode & ACCESSPERMS);
   return PT_OK;
 }
 
@@ -47,20 +65,18 @@ static void put(output *out, const char *piece, size_t bytes) {
 }
 
 static pt_status close_output(output *out) {
+  if (*out->draft && !out->error && (fflush(out->file) != 0 || fsync(fileno(out->file)) != 0))
+    out->error = errno;
   if (fclose(out->file) != 0 && !out->error) out->error = errno;
-  if (*out->draft && !out->error && rename(out->draft, out->path) != 0) out->error = errno;
+  if (*out->draft && !out->error && rename(out->draft, out->target) != 0) out->error = errno;
   if (*out->draft && out->error) remove(out->draft);
   return out->error ? unwritable(out->path, out->error) : PT_OK;
 }
 
 static pt_status try_output(const char *path) {
-  struct stat about;
-  if (is_special(path, &about)) {
-    if (stat(path, &about) != 0) return PT_OK; /* a link to a file that is yet to be made */
-    if (S_ISDIR(about.st_mode)) return unwritable(path, EISDIR);
-    return access(path, W_OK) == 0 ? PT_OK : unwritable(path, errno);
-  }
   output out;
+  PT_PASS(plan_output(&out, path, &(struct stat){0}));
+  if (!*out.draft) return PT_OK; /* opening it would empty it, or wait for a reader */
   PT_PASS(open_output(&out, path));
   fclose(out.file);
   remove(out.draft);

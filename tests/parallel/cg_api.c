@@ -95,16 +95,42 @@ TEST(columns_may_come_in_any_order_and_repeat) {
   pt_cg_destroy(cg);
 }
 
+TEST(a_product_keeps_small_entries_and_reports_overflow) {
+  pt_csr mine = PT_CSR(.rows = ctx->rank == 0 ? 2 : 0, .row_start = (int64_t[]){0, 1, 2},
+                       .columns = (int64_t[]){0, 1}, .values = (double[]){4, 4});
+  pt_cg *cg = create(ctx, &mine);
+  double y[2] = {4e200, 4e-200};
+  CHECK(pt_cg_multiply(cg, (double[]){1e200, 1e-200}, y) == PT_OK);
+  CHECK(y[0] == 4e200 && y[1] == 4e-200);
+  CHECK(pt_cg_multiply(cg, (double[]){1, 1e308}, y) == PT_ERR_NOT_FINITE);
+  pt_cg_destroy(cg);
+}
+
 typedef struct {
   int64_t calls;
   double first, last;
 } history;
 
-static void record(void *user, int64_t iteration, double residual) {
+static int record(void *user, int64_t iteration, double residual) {
   history *seen = user;
   CHECK(iteration == seen->calls++);
   if (iteration == 0) seen->first = residual;
   seen->last = residual;
+  return 0;
+}
+
+static int stop_at_four(void *user, int64_t iteration, double residual) {
+  (void)user, (void)residual;
+  return iteration == 4;
+}
+
+TEST(one_ranks_monitor_can_stop_all) {
+  const problem p = make_problem(ctx);
+  pt_cg *cg = create(ctx, &p.mine);
+  pt_cg_monitor *monitor = ctx->rank == ctx->ranks - 1 ? stop_at_four : NULL;
+  CHECK(pt_cg_solve(cg, p.b, p.x, &PT_CG_SOLVE_OPTIONS(.monitor = monitor)) == PT_STOPPED);
+  CHECK(pt_cg_describe(cg)->iterations == 4 && pt_cg_describe(cg)->relative_residual < 1);
+  pt_cg_destroy(cg);
 }
 
 TEST(the_monitor_sees_each_iteration_and_a_guess_saves_them) {
@@ -209,7 +235,9 @@ TEST(running_out_of_memory_anywhere_is_one_error_on_all_ranks) {
   int64_t allocation = 0;
   for (bool failed = true; failed; allocation++) {
     fail_allocation(ctx->rank == ctx->ranks / 2 ? allocation : -1);
+    ctx->timers = (pt_timers){0}; /* so that the failing rank may lack some */
     const pt_status status = load_and_solve(ctx, TEST_DATA "/ring.mtx", b);
+    CHECK(pt_all_same(ctx, (uint64_t)pt_context_report(ctx)->timing_count));
     failed = pt_any(ctx, allocation_failed());
     CHECK(failed ? status == PT_ERR_MEMORY && message_has("out of memory") : status == PT_OK);
   }

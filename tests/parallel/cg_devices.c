@@ -19,8 +19,7 @@ static pt_cg *create_grid(pt_context *ctx, pt_cg_options options, double **b, do
 static void iterate(pt_context *ctx, pt_cg_options options, int iterations) {
   double *b = NULL, *x = NULL;
   pt_cg *cg = create_grid(ctx, options, &b, &x);
-  MUST(pt_cg_solve(cg, b, x,
-                   &PT_CG_SOLVE_OPTIONS(.max_iterations = iterations, .fixed_iterations = true)));
+  MUST(pt_cg_solve(cg, b, x, &PT_CG_SOLVE_OPTIONS(.fixed_iterations = iterations)));
   pt_cg_destroy(cg);
 }
 
@@ -105,10 +104,11 @@ TEST(without_overlap_the_halo_comes_first) {
     CHECK(events.wait_end > 0 && events.wait_end < events.interior_begin[part]);
 }
 
-static void break_a_transfer(void *user, int64_t iteration, double residual) {
+static int break_a_transfer(void *user, int64_t iteration, double residual) {
   pt_context *ctx = user;
   (void)residual;
   if (iteration == 2 && ctx->rank == ctx->ranks - 1) ctx->traffic.failed = true;
+  return 0;
 }
 
 TEST(a_failed_transfer_stops_all_ranks) {

@@ -107,8 +107,7 @@ static void check_iterates(pt_context *ctx, const matrix_recipe *recipe, pt_cg_o
   double *x = ARRAY(double, mine.rows);
   pt_cg *cg = NULL;
   MUST(pt_cg_create(ctx, &mine, &options, &cg));
-  MUST(pt_cg_solve(cg, b + first, x,
-                   &PT_CG_SOLVE_OPTIONS(.max_iterations = ITERATIONS, .fixed_iterations = true)));
+  MUST(pt_cg_solve(cg, b + first, x, &PT_CG_SOLVE_OPTIONS(.fixed_iterations = ITERATIONS)));
   for (int64_t row = 0; row < mine.rows; row++) CHECK(same_bits(x[row], expected[first + row]));
   pt_cg_destroy(cg);
 }

@@ -2,10 +2,11 @@
 
 import json
 import os
+import subprocess
 import unittest
 
 from support import matrices
-from support.command import RANKS, CommandTest
+from support.command import PARTITA, RANKS, CommandTest
 
 
 class Usage(CommandTest):
@@ -99,6 +100,24 @@ class Output(CommandTest):
                     self.partita("cg", matrix, "--rhs", rhs, option, path), 2, "overwrite"
                 )
                 self.assertEqual(path.read_text(), text)
+
+    def test_the_summary_cannot_replace_the_solution(self):
+        run = self.partita("cg", "poisson7:4", "-o", "x", "--json", "./x", cwd=self.folder)
+        self.assert_fails(run, 2, "overwrite")
+
+    def test_a_link_is_written_through(self):
+        target = self.write("older", "target")
+        link = self.folder / "link"
+        link.symlink_to(target)
+        self.assertEqual(self.partita("cg", "poisson7:4", "-o", link).status, 0)
+        self.assertEqual((link.is_symlink(), len(matrices.read_vector(target))), (True, 64))
+
+    def test_the_solution_can_go_to_standard_output(self):
+        with open(self.solution, "wb") as file:
+            subprocess.run(
+                [PARTITA, "cg", "poisson7:4", "-o", "/dev/stdout"], stdout=file, check=True
+            )
+        self.assertRegex(self.solution.read_text(), r"^%%MatrixMarket.*\n64 1\n(\S+\n){64}matrix")
 
     def test_an_unwritable_file_is_found_before_reading(self):
         for option in ["-o", "--json"]:

@@ -186,16 +186,18 @@ TEST(sums_are_exact_over_parts_whatever_the_range) {
   check_sums(ctx, 1e-300);
 }
 
-TEST(a_digest_sees_values_and_order_but_not_the_cut) {
+TEST(a_digest_sees_order_and_field_but_not_the_cut) {
   const double values[] = {1, 2, 3, 4, 5, 6, 7}, swapped[] = {2, 1, 3, 4, 5, 6, 7};
   const int64_t begin = 7 * ctx->rank / ctx->ranks, end = 7 * (ctx->rank + 1) / ctx->ranks;
-  pt_digest digests[3] = {0};
-  char texts[3][PT_DIGEST_TEXT_SIZE];
-  pt_digest_add(&digests[0], 0, values, ctx->rank == 0 ? 7 : 0);
-  pt_digest_add(&digests[1], begin, values + begin, end - begin);
-  pt_digest_add(&digests[2], begin, swapped + begin, end - begin);
-  for (int k = 0; k < 3; k++) pt_digest_finish(ctx, digests[k], texts[k]);
-  CHECK(strcmp(texts[0], texts[1]) == 0 && strcmp(texts[0], texts[2]) != 0);
+  pt_digest digests[4] = {0};
+  char texts[4][PT_DIGEST_TEXT_SIZE];
+  pt_digest_add(&digests[0], 0, 0, values, ctx->rank == 0 ? 7 : 0);
+  pt_digest_add(&digests[1], 0, begin, values + begin, end - begin);
+  pt_digest_add(&digests[2], 0, begin, swapped + begin, end - begin);
+  pt_digest_add(&digests[3], 1, begin, values + begin, end - begin);
+  for (int k = 0; k < 4; k++) pt_digest_finish(ctx, digests[k], texts[k]);
+  CHECK(strcmp(texts[0], texts[1]) == 0);
+  CHECK(strcmp(texts[0], texts[2]) != 0 && strcmp(texts[0], texts[3]) != 0);
 }
 
 TEST(launches_cover_their_range_and_teams_share_scratch) {
