@@ -5,6 +5,8 @@ add_library(partita_headers INTERFACE)
 target_include_directories(partita_headers INTERFACE ${PROJECT_SOURCE_DIR}/include
                            ${PROJECT_BINARY_DIR}/include)
 target_link_libraries(partita_headers INTERFACE MPI::MPI_C)
+# From C++, mpi.h would otherwise want the library of MPI's withdrawn C++ bindings.
+target_compile_definitions(partita_headers INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
 add_library(partita_internal INTERFACE)
 target_include_directories(partita_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})

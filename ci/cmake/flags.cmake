@@ -4,12 +4,16 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-# The same bits everywhere need every rounding to be the one that the source spells out.
-set(PARTITA_ARITHMETIC_FLAGS -ffp-contract=off -fno-math-errno)
+# The same bits everywhere need every rounding to be the one that the source spells out. These flags
+# override a parent project's; in CMAKE_C_FLAGS, fast maths would also reach the linker.
+set(PARTITA_ARITHMETIC_FLAGS -fno-fast-math -ffp-contract=off -fno-math-errno)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 if("${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}" MATCHES "-ffast-math|-Ofast|-funsafe-math")
   message(FATAL_ERROR "partita: ${CMAKE_MATCH_0} changes results; leave it out")
 endif()
+
+# Within a project that names no build type.
+add_compile_options($<$<CONFIG:>:-O3>)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(${PARTITA_ARITHMETIC_FLAGS} -Wall -Wextra -Wno-missing-field-initializers)

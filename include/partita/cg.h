@@ -93,10 +93,10 @@ PT_API pt_status pt_cg_create(pt_context *ctx, const pt_csr *matrix, const pt_cg
  * plan of messages. After a failure the solver still has its old values. */
 PT_API pt_status pt_cg_replace_values(pt_cg *cg, const pt_csr *matrix);
 
-/** Collective. Solves Ax = b; call it again for each further b. PT_OK means that the true residual
- * is within the tolerance, unless the iterations are fixed. After PT_STOPPED,
- * PT_ERR_ITERATION_LIMIT, PT_ERR_STAGNATION and PT_ERR_INDEFINITE, x is the last iterate. `options`
- * may be NULL. */
+/** Collective. Solves Ax = b; call it again for each further b. The two may be one array. PT_OK
+ * means that the true residual is within the tolerance, unless the iterations are fixed. After
+ * PT_STOPPED, PT_ERR_ITERATION_LIMIT, PT_ERR_STAGNATION and PT_ERR_INDEFINITE, x is the last
+ * iterate. `options` may be NULL. */
 PT_API pt_status pt_cg_solve(pt_cg *cg, const double *b, double *x,
                              const pt_cg_solve_options *options);
 

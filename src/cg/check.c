@@ -111,13 +111,15 @@ static pt_status report_asymmetry(const symmetry_check *check) {
   if (!check->failed) return PT_OK;
   const expectation *first = &check->first;
   const double value = value_at(check->matrix, first->row - check->layout->begin, first->column);
+  const char *advice = value != 0 ? "CG needs a symmetric matrix"
+                                  : "if it is one triangle of a symmetric matrix, declare that in "
+                                    "the file, or convert PETSc's sbaij to aij";
   const int digits = digits_to_differ(value, first->mirror);
   return PT_FAIL(PT_ERR_INPUT,
                  "the matrix is not symmetric: (%" PRId64 ",%" PRId64 ") is %.*g, but (%" PRId64
-                 ",%" PRId64 ") is %.*g; CG needs a symmetric matrix, with both triangles or "
-                 "declared symmetric",
+                 ",%" PRId64 ") is %.*g; %s",
                  first->row + 1, first->column + 1, digits, value, first->column + 1,
-                 first->row + 1, digits, first->mirror);
+                 first->row + 1, digits, first->mirror, advice);
 }
 
 /* A hash in which each entry cancels its mirror, if they have the same bits. That is the usual

@@ -74,8 +74,9 @@ static pt_status not_finite(const recurrence *now) {
 static pt_status indefinite(const recurrence *now, const char *sign) {
   return PT_FAIL(PT_ERR_INDEFINITE,
                  "the matrix is not positive definite: %s in iteration %" PRId64
-                 "; it is indefinite, or singular with no solution to this tolerance",
-                 sign, now->iterations);
+                 ", after a least residual of %.2e; it is indefinite, or singular with no solution "
+                 "to this tolerance",
+                 sign, now->iterations, now->least_residual);
 }
 
 static pt_status take_step(pt_cg *cg, const pt_cg_solve_options *options, recurrence *now) {

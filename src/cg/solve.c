@@ -1,4 +1,5 @@
 /* Takes a caller's vectors to the parts and back, around a solve or a product. */
+#include "base/log.h"
 #include "base/options.h"
 #include "cg/iterate.h"
 #include "cg/steps.h"
@@ -45,9 +46,13 @@ static void move_transit(pt_cg *cg, pt_cg_vector vector, bool to_parts) {
                &(pt_task){.run = move_part, .argument = &(move){cg, vector, to_parts}});
 }
 
-static void take_in(pt_cg *cg, const double *values, int exponent, pt_cg_vector vector) {
+static void fill_transit(pt_cg *cg, const double *values, int exponent) {
   pt_shift(cg->ctx, &cg->given, &cg->layout, sizeof *values, values, cg->transit);
   scale(cg->transit, pt_layout_count(&cg->layout), exponent);
+}
+
+static void take_in(pt_cg *cg, const double *values, int exponent, pt_cg_vector vector) {
+  fill_transit(cg, values, exponent);
   move_transit(cg, vector, true);
 }
 
@@ -110,23 +115,32 @@ static pt_status check_same_everywhere(pt_context *ctx, const pt_cg_solve_option
   return PT_FAIL(PT_ERR_INPUT, "the ranks differ in their pt_cg_solve_options; give all the same");
 }
 
-static pt_status solve_scaled(pt_cg *cg, const double *b, const double *x, int b_exponent,
+/* From a guess this far above any solution, squares would overflow long before it is forgotten. */
+static bool is_hopeless(const pt_cg *cg, double largest_guess, int b_exponent) {
+  enum { FAR = 200 };
+  return largest_guess > 0 &&
+         ilogb(largest_guess) + cg->diagonal.middle - b_exponent > FAR + cg->diagonal.spread / 2;
+}
+
+/* cg->transit holds the scaled b. */
+static pt_status solve_scaled(pt_cg *cg, const double *x, int b_exponent,
                               const pt_cg_solve_options *options) {
   clear_vectors(cg);
-  take_in(cg, b, -b_exponent, PT_CG_B);
+  move_transit(cg, PT_CG_B, true);
   move_transit(cg, PT_CG_R, true);
   if (options->use_guess) take_in(cg, x, cg->diagonal.middle - b_exponent, PT_CG_X);
   return pt_cg_iterate(cg, options);
 }
 
 /* Where x overflowed or lost digits on being scaled back, the verdict must be on what is left. */
-static pt_status judge_rounded_solution(pt_cg *cg, const double *b, const double *x, int b_exponent,
+static pt_status judge_rounded_solution(pt_cg *cg, const double *x, int b_exponent,
                                         const pt_cg_solve_options *options) {
   const pt_cg_solve_options only_look = {
       .rtol = options->rtol, .fixed_iterations = options->fixed_iterations, .use_guess = true};
   const int64_t iterations = cg->info.iterations;
   cg->info.relative_residual = NAN;
-  const pt_status status = solve_scaled(cg, b, x, b_exponent, &only_look);
+  move_transit(cg, PT_CG_B, false);
+  const pt_status status = solve_scaled(cg, x, b_exponent, &only_look);
   cg->info.iterations = iterations;
   if (status == PT_OK) return PT_OK;
   return PT_FAIL(status == PT_ERR_NOT_FINITE ? status : PT_ERR_STAGNATION,
@@ -150,11 +164,17 @@ pt_status pt_cg_solve(pt_cg *cg, const double *b, double *x, const pt_cg_solve_o
   largest = pt_largest(ctx, largest);
   if (largest == 0) chosen.use_guess = false; /* x = 0 is exact */
   const int b_exponent = largest > 0 ? ilogb(largest) : 0;
-  pt_status status = solve_scaled(cg, b, x, b_exponent, &chosen);
+  if (chosen.use_guess && is_hopeless(cg, pt_largest(ctx, largest_guess), b_exponent)) {
+    pt_warn(ctx->log,
+            "the guess is over 1e60 times too large for this right-hand side; starting from 0");
+    chosen.use_guess = false;
+  }
+  fill_transit(cg, b, -b_exponent);
+  pt_status status = solve_scaled(cg, x, b_exponent, &chosen);
   if (status != PT_ERR_NOT_FINITE) {
     const bool exact = hand_out(cg, PT_CG_X, b_exponent - cg->diagonal.middle, x);
     if (status == PT_OK && pt_any(ctx, !exact))
-      status = judge_rounded_solution(cg, b, x, b_exponent, &chosen);
+      status = judge_rounded_solution(cg, x, b_exponent, &chosen);
   }
   PT_PASS(pt_agree(ctx, pt_traffic_status(&ctx->traffic)));
   if (status == PT_ERR_NOT_FINITE) return status;

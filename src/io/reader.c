@@ -64,6 +64,7 @@ pt_status pt_reader_line(pt_reader *reader, pt_span *line) {
     if (newline || (reader->at_end && rest.begin < rest.end)) {
       *line = (pt_span){rest.begin, newline ? newline : rest.end};
       reader->taken += pt_span_length(*line) + (newline != NULL);
+      reader->unterminated = !newline;
       reader->line++;
       if (line->begin < line->end && line->end[-1] == '\r') line->end--;
       return is_first ? check_line_ends(reader, *line) : PT_OK;

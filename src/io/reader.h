@@ -14,6 +14,7 @@ typedef struct {
   int64_t taken;  /* bytes of the buffer that were given out */
   int64_t offset; /* of the buffer in the unpacked file */
   bool at_end;
+  bool unterminated; /* the last line given out had no newline */
 } pt_reader;
 
 /* Refuses the input at the reader's last line. */

@@ -30,6 +30,11 @@ static bool is_standard_output(const struct stat *file) {
          standard.st_ino == file->st_ino;
 }
 
+static FILE *open_standard_output(void) {
+  const int copy = dup(STDOUT_FILENO);
+  return copy < 0 ? NULL : fdopen(copy, "w");
+}
+
 /* Chooses between a draft and writing in place. Renaming would replace a pipe or a device, or a
  * link to nothing yet, instead of writing through it. */
 static pt_status plan_output(output *out, const char *path, struct stat *about) {
@@ -53,7 +58,7 @@ static pt_status open_output(output *out, const char *path) {
   struct stat about = {0};
   PT_PASS(plan_output(out, path, &about));
   /* Opened by name, standard output would get a position of its own, and be overwritten. */
-  if (is_standard_output(&about)) out->file = fdopen(dup(STDOUT_FILENO), "w");
+  if (is_standard_output(&about)) out->file = open_standard_output();
   else out->file = fopen(*out->draft ? out->draft : path, "w");
   if (!out->file) return unwritable(path, errno);
   if (*out->draft && S_ISREG(about.st_mode)) fchmod(fileno(out->file), about.st_mode & ACCESSPERMS);

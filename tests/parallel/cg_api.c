@@ -95,6 +95,16 @@ TEST(columns_may_come_in_any_order_and_repeat) {
   pt_cg_destroy(cg);
 }
 
+TEST(the_solution_may_replace_the_right_hand_side) {
+  pt_csr mine = PT_CSR(.rows = ctx->rank == 0 ? 2 : 0, .row_start = (int64_t[]){0, 1, 2},
+                       .columns = (int64_t[]){0, 1}, .values = (double[]){1, 1e10});
+  pt_cg *cg = create(ctx, &mine);
+  double both[2] = {1e-300, 1e-300};
+  CHECK(pt_cg_solve(cg, both, both, NULL) == PT_OK);
+  CHECK(ctx->rank > 0 || fabs(both[1] / 1e-310 - 1) < 1e-12); /* which is subnormal */
+  pt_cg_destroy(cg);
+}
+
 TEST(a_product_keeps_small_entries_and_reports_overflow) {
   pt_csr mine = PT_CSR(.rows = ctx->rank == 0 ? 2 : 0, .row_start = (int64_t[]){0, 1, 2},
                        .columns = (int64_t[]){0, 1}, .values = (double[]){4, 4});
@@ -153,10 +163,12 @@ TEST(a_failed_solve_does_not_spoil_the_next) {
         PT_ERR_ITERATION_LIMIT);
   CHECK(pt_cg_describe(cg)->iterations == 3 && pt_cg_describe(cg)->relative_residual < 1);
   CHECK(pt_cg_solve(cg, p.b, p.x, &PT_CG_SOLVE_OPTIONS(.rtol = 1e-30)) == PT_ERR_STAGNATION);
-  for (int64_t row = 0; row < p.mine.rows; row++) p.x[row] = row % 2 ? 1e308 : -1e308;
-  CHECK(pt_cg_solve(cg, p.b, p.x, &PT_CG_SOLVE_OPTIONS(.use_guess = true)) == PT_ERR_NOT_FINITE);
+  const pt_csr tiny = scaled(&p.mine, 1e-300);
+  MUST(pt_cg_replace_values(cg, &tiny));
+  for (int64_t row = 0; row < p.mine.rows; row++) p.x[row] = 1e300;
+  CHECK(pt_cg_solve(cg, p.x, p.x, NULL) == PT_ERR_NOT_FINITE);
   CHECK(pt_cg_describe(cg)->digest == NULL);
-  check_solves(cg, &p, 1);
+  check_solves(cg, &p, 1e300);
   pt_cg_destroy(cg);
 }
 

@@ -68,6 +68,8 @@ class Spellings(CommandTest):
             "gzip": gzip.compress(with_lines({}).encode()),
             "PETSc": matrices.petsc(MATRIX) + b"another object",
             "PETSc, 64-bit, gzip": gzip.compress(matrices.petsc(MATRIX, "q")),
+            "PETSc, after a vector": matrices.petsc_vector(RHS) + matrices.petsc(MATRIX),
+            "gaps in the format": boeing(MATRIX, form="(3(1X,1PE24.16))").rstrip(),
             "RSA": boeing(MATRIX).replace("\n", "\r\n"),
             "RUA, gzip": gzip.compress(boeing(MATRIX, "RUA").encode()),
             "touching values": boeing(
@@ -223,7 +225,7 @@ class Faults(CommandTest):
                 (with_integer(columns_at - 4, -3), "row 120 declares -3"),
                 (with_integer(columns_at, ROWS), "column index 120"),
                 (matrices.petsc({**MATRIX, (99, 99): float("nan")}), "(100,100) is not finite"),
-                (matrices.petsc_vector(RHS), "holds a PETSc vector"),
+                (matrices.petsc_vector(RHS), "holds no matrix"),
             ]
         )
 
@@ -232,6 +234,7 @@ class Faults(CommandTest):
         lines = whole.splitlines()
         self.check(
             [
+                (whole[:-5], f":{len(lines)}:", "cut short"),
                 (whole.replace("RSA", "CSA"), ":3:", "complex"),
                 (whole.replace("RSA", "RSE"), ":3:", "elemental"),
                 (whole.replace("(3E25.16)", "(3Q25.16)"), ":4:", "(3Q25.16)"),

@@ -60,9 +60,10 @@ class Numerics(CommandTest):
         self.assertEqual(outcomes, {"ok", "stagnation"})
 
     def test_a_far_guess_is_overcome(self):
-        guess = self.write(matrices.market_vector([1e30 * value for value in reversed(RHS)]), "x0")
-        self.solve(*self.system(MATRIX, RHS), "--guess", guess)
-        self.assertLessEqual(self.residual(MATRIX, RHS), 1e-8)
+        for size in [1e30, 1e55, 1e300]:
+            guess = matrices.market_vector([size * value for value in reversed(RHS)])
+            self.solve(*self.system(MATRIX, RHS), "--guess", self.write(guess, "x0"))
+            self.assertLessEqual(self.residual(MATRIX, RHS), 1e-8)
 
     def test_a_zero_right_hand_side_beats_any_guess(self):
         guess = self.write(matrices.market_vector(RHS), "x0")

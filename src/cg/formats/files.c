@@ -22,12 +22,12 @@ static pt_status recognise(pt_reader *reader, const pt_cg_input *input, size_t *
     if ((FORMATS[*format].has_vectors || !input->is_vector) &&
         FORMATS[*format].recognise(first_bytes))
       return PT_OK;
-  return PT_REFUSE(
-      input->path, 1,
-      "%s; give a Matrix Market file, which starts with %%%%MatrixMarket, %sor a PETSc "
-      "binary file",
-      pt_span_length(first_bytes) ? "the format is not known" : "the file is empty",
-      input->is_vector ? "" : "a Harwell-Boeing file ");
+  return PT_REFUSE(input->path, 1,
+                   "%s; unpack any archive, and give a Matrix Market file, which starts with "
+                   "%%%%MatrixMarket, %sor a PETSc "
+                   "binary file",
+                   pt_span_length(first_bytes) ? "the format is not known" : "the file is empty",
+                   input->is_vector ? "" : "a Harwell-Boeing file ");
 }
 
 static pt_status read_file(pt_context *ctx, pt_cg_input *input) {

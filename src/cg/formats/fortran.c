@@ -35,19 +35,23 @@ bool pt_fortran_format_parse(pt_span text, pt_fortran_format *format) {
     take_letter(&text, ",");
     format->per_line = take_count(&text, 1);
   }
-  const bool grouped = take_letter(&text, "("); /* as in (3(1PE26.18)) */
-  if (grouped) {
-    format->scale = take_count(&text, format->scale);
-    take_letter(&text, "Pp");
+  const bool grouped = take_letter(&text, "("); /* as in (3(1PE26.18)) and (5(1X,E15.8)) */
+  int64_t gap = 0;
+  while (grouped) {
+    const int64_t count = take_count(&text, 1);
+    if (take_letter(&text, "Pp")) format->scale = count;
+    else if (take_letter(&text, "Xx")) gap += count;
+    else if (count != 1) return false;
+    else break;
     take_letter(&text, ",");
   }
   if (!take_letter(&text, "IiEeDdFfGg")) return false;
-  take_letter(&text, "Ss");
-  format->width = take_count(&text, 0);
+  take_letter(&text, "SsNn");
+  format->width = gap + take_count(&text, 0);
   if (take_letter(&text, ".")) format->decimals = take_count(&text, 0);
   if (take_letter(&text, "Ee")) take_count(&text, 0);
   return (!grouped || take_letter(&text, ")")) && take_letter(&text, ")") && format->per_line > 0 &&
-         format->width > 0 && format->width <= WIDEST_FIELD;
+         format->width > gap && format->width <= WIDEST_FIELD;
 }
 
 int64_t pt_fortran_run_lines(const pt_fortran_run *run) {
@@ -61,19 +65,29 @@ pt_status pt_fortran_run_open(pt_fortran_run *run, const char *path, int64_t lin
   return PT_OK;
 }
 
+static int64_t fields_due(const pt_fortran_run *run) {
+  return pt_min(run->format.per_line, run->count - run->taken);
+}
+
 /* Fields may touch, and then only their width tells them apart. But some writers, SciPy among them,
  * make them narrower than declared; so a line with one word for each field is cut at its blanks. */
 static bool has_word_per_field(const pt_fortran_run *run) {
   int64_t words = 0;
   for (pt_span rest = run->line; pt_span_length(pt_take_word(&rest)) > 0;) words++;
-  return words == pt_min(run->format.per_line, run->count - run->taken);
+  return words == fields_due(run);
+}
+
+/* A last value that lost its end would still read as a number. */
+static bool is_cut_short(const pt_fortran_run *run) {
+  return !run->line.begin || (run->reader.unterminated &&
+                              pt_span_length(run->line) < fields_due(run) * run->format.width);
 }
 
 static pt_status next_field(pt_fortran_run *run, pt_span *field) {
   const int64_t position = run->taken % run->format.per_line, width = run->format.width;
   if (position == 0) {
     PT_PASS(pt_reader_line(&run->reader, &run->line));
-    if (!run->line.begin)
+    if (is_cut_short(run))
       return PT_REFUSE_LINE(&run->reader,
                             "the file ends after %" PRId64 " of %" PRId64
                             " %s; it was cut short, or its header is wrong",

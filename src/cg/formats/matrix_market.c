@@ -52,7 +52,7 @@ static pt_status read_banner(pt_reader *reader, header *head) {
   if (!head->is_array && !pt_span_is(layout, "coordinate"))
     return refuse_word(reader, "layout", layout, "coordinate or array");
   if (!head->is_pattern && !pt_span_is(field, "real") && !pt_span_is(field, "double") &&
-      !pt_span_is(field, "integer"))
+      !pt_span_is(field, "integer") && !pt_span_is(field, "unsigned-integer"))
     return refuse_word(reader, "field", field,
                        head->is_array ? "real or integer" : "real, integer or pattern");
   if (!head->is_symmetric && !pt_span_is(symmetry, "general"))

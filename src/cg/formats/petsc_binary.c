@@ -101,23 +101,23 @@ static pt_status read_object_header(pt_reader *reader, header *head, int64_t *cl
                    "the sizes in the header are impossible; copy the file again");
 }
 
-/* A right-hand side often follows its matrix in one file. */
+/* Finds the first object of the kind wanted: a matrix and its right-hand side often share a file.
+ */
 static pt_status read_header(pt_reader *reader, const pt_cg_input *input, header *head) {
-  pt_span next;
-  int64_t class = 0;
-  PT_PASS(pt_reader_peek(reader, sizeof(int64_t), &next));
-  head->integer_bytes = integer_bytes_of(next);
-  PT_PASS(read_object_header(reader, head, &class));
-  if (input->is_vector && class == MATRIX_CLASS) {
-    PT_PASS(pt_reader_seek(reader, head->data_at + head->shape.rows * head->integer_bytes +
-                                       head->shape.entries * (head->integer_bytes + DOUBLE_BYTES)));
+  for (;;) {
+    pt_span next;
+    int64_t class = 0;
     PT_PASS(pt_reader_peek(reader, sizeof(int64_t), &next));
-    if (pt_cg_is_petsc_binary(next)) PT_PASS(read_object_header(reader, head, &class));
+    head->integer_bytes = integer_bytes_of(next);
+    if (head->integer_bytes == 0)
+      return PT_REFUSE(input->path, 0, "this PETSc file holds no %s; give one that does",
+                       input->is_vector ? "vector" : "matrix");
+    PT_PASS(read_object_header(reader, head, &class));
+    if (input->is_vector == (class == VECTOR_CLASS)) return PT_OK;
+    const int64_t integers = class == MATRIX_CLASS ? head->shape.rows + head->shape.entries : 0;
+    PT_PASS(pt_reader_seek(reader, head->data_at + integers * head->integer_bytes +
+                                       head->shape.entries * DOUBLE_BYTES));
   }
-  if (input->is_vector == (class == VECTOR_CLASS)) return PT_OK;
-  return PT_REFUSE(input->path, 0, "holds a PETSc %s; give a %s here",
-                   input->is_vector ? "matrix with no vector after it" : "vector",
-                   input->is_vector ? "vector" : "matrix");
 }
 
 typedef struct {
