@@ -36,8 +36,8 @@ endif()
 
 if(PARTITA_CG)
   target_sources(partita_objects PRIVATE
-    cg/band.c cg/check.c cg/csr.c cg/device_kernels.c cg/iterate.c cg/rows.c cg/slices.c cg/solve.c
-    cg/solver.c cg/steps.c cg/storage.c
+    cg/band.c cg/check.c cg/csr.c cg/device_kernels.c cg/iterate.c cg/lanes.c cg/rows.c cg/slices.c
+    cg/solve.c cg/solver.c cg/steps.c cg/storage.c
     cg/formats/assemble.c cg/formats/files.c cg/formats/fortran.c cg/formats/grid.c
     cg/formats/harwell_boeing.c cg/formats/matrix_market.c cg/formats/petsc_binary.c)
   partita_add_per_unit(objects cg cg/host_kernels.c)

@@ -101,10 +101,12 @@ PT_INLINE void multiply_slice_as(const pt_cg_matrix *a, int64_t which, int64_t h
     }
     values += height * PT_CG_HOST_LANES;
   }
-  const uint8_t *rows = a->lane_rows + which * PT_CG_HOST_LANES;
-  EACH_VECTOR(lane, PT_CG_HOST_LANES) {
-    double *w = block_w + rows[lane];
-    EACH_VECTOR(level, height) w[level] = sums[level][lane / PT_WIDTH][lane % PT_WIDTH];
+  const uint8_t *rows = a->lane_rows + which * PT_CG_MAX_HEIGHT * PT_CG_HOST_LANES;
+  EACH_VECTOR(level, height) {
+    EACH_VECTOR(lane, PT_CG_HOST_LANES) {
+      block_w[rows[level * PT_CG_HOST_LANES + lane]] =
+          sums[level][lane / PT_WIDTH][lane % PT_WIDTH];
+    }
   }
 }
 

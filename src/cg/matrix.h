@@ -5,7 +5,7 @@
  *   band    Diagonals that most of the part's rows have. No column is stored, x is read in runs,
  *           and a diagonal that mirrors another bit for bit shares its values.
  *   slice   Rows of like length side by side, one in each lane, padded to the longest. Columns take
- *           16 bits where they can. A lane may carry up to three rows with the same columns.
+ *           16 bits where they can. A lane may carry up to three rows with like columns.
  *   loose   Plain CSR, for a row that would leave its slice mostly empty.
  *
  * The band is computed for all rows of a banded block; slices and loose rows then overwrite theirs.
@@ -61,7 +61,7 @@ typedef struct {
   const double *band_values;
 
   const pt_cg_slice *slices;
-  const uint8_t *lane_rows; /* for each slice and lane, its first row within the block */
+  const uint8_t *lane_rows; /* within the block: by slice, then level up to max_height, then lane */
   const double *slice_values;
   const uint16_t *near_columns;
   const int32_t *far_columns;
@@ -119,7 +119,8 @@ PT_CG_INLINE void pt_cg_slice_row(const pt_cg_matrix *a, pt_cg_row_job job, int6
     const int64_t value_at = slice.values_at + (step * slice.height + level) * lanes + lane;
     pt_cg_add_term(&sum, job.residual, a->slice_values[value_at], job.x[column]);
   }
-  pt_cg_finish_row(job, block_start + a->lane_rows[which * lanes + lane] + level, sum);
+  pt_cg_finish_row(job, block_start + a->lane_rows[(which * a->max_height + level) * lanes + lane],
+                   sum);
 }
 
 PT_CG_INLINE void pt_cg_loose_row(const pt_cg_matrix *a, pt_cg_row_job job, int64_t block_start,

@@ -119,7 +119,7 @@ pt_status pt_cg_all_ghosts(const pt_cg_part_rows *rows, int64_t total, pt_ghosts
 pt_status pt_cg_localise(pt_cg_part_rows *rows, const pt_ghosts *ghosts) {
   const int64_t *start = rows->rank->start + rows->first_on_rank;
   const int64_t lower = pt_count_below(ghosts->ids, ghosts->count, rows->first_global);
-  PT_PASS(PT_NEW(rows->columns, start[rows->count] - start[0]));
+  PT_PASS(PT_NEW(rows->columns, pt_cg_part_nonzeros(rows)));
   for (int64_t k = start[0]; k < start[rows->count]; k++) {
     const int64_t column = global_column(rows->rank, k);
     int64_t local = column - rows->first_global;

@@ -35,6 +35,11 @@ typedef struct {
 
 pt_cg_part_rows pt_cg_part_rows_of(const pt_cg_rank_rows *rank, const pt_layout *layout, int part);
 
+static inline int64_t pt_cg_part_nonzeros(const pt_cg_part_rows *rows) {
+  const int64_t *start = rows->rank->start + rows->first_on_rank;
+  return start[rows->count] - start[0];
+}
+
 /* Local. The columns outside the part: those that its rows use, or all below `total`. */
 pt_status pt_cg_find_ghosts(const pt_cg_part_rows *rows, pt_ghosts *ghosts);
 pt_status pt_cg_all_ghosts(const pt_cg_part_rows *rows, int64_t total, pt_ghosts *ghosts);

@@ -10,7 +10,8 @@ static const matrix_recipe WIDE_BAND = {
 static const matrix_recipe ROUNDED_BAND = {1500, 1, {1, 30}, 1, .rounded = true};
 static const matrix_recipe BLOCKS = {500, 3, {1, 20}, 0.5, .strays = 700};
 static const matrix_recipe MIXED_BLOCKS = {700, 0, {1}, 0.5, .strays = 900, .dense = 2};
-static const matrix_recipe FAR_COLUMNS = {70000, 1, {0}, .strays = 100000};
+static const matrix_recipe THINNED_BLOCKS = {300, 6, {1}, 0.5, .strays = 400, .thinned = true};
+static const matrix_recipe FAR_COLUMNS = {24000, 3, {0}, .strays = 20000};
 static const matrix_recipe DIAGONAL = {300, 1};
 static const matrix_recipe ONE_ROW = {1, 1};
 
@@ -32,8 +33,9 @@ static const char *check_product(pt_context *ctx, const pt_csr *whole, pt_cg_opt
 }
 
 TEST(a_product_is_one_chain_per_row_in_every_format) {
-  const matrix_recipe *const recipes[] = {&BANDED, &BANDED_WITH_STRAYS, &WIDE_BAND, &ROUNDED_BAND,
-                                          &BLOCKS, &MIXED_BLOCKS,       &DIAGONAL,  &ONE_ROW};
+  const matrix_recipe *const recipes[] = {
+      &BANDED,       &BANDED_WITH_STRAYS, &WIDE_BAND, &ROUNDED_BAND, &BLOCKS,
+      &MIXED_BLOCKS, &THINNED_BLOCKS,     &DIAGONAL,  &ONE_ROW};
   for (size_t k = 0; k < PT_COUNT_OF(recipes); k++) {
     const pt_csr whole = make_matrix(recipes[k]);
     for (int trial = 0; trial < 6; trial++)
@@ -119,7 +121,7 @@ TEST(iterates_are_the_textbooks_on_every_vector_unit) {
     ctx->unit = (pt_vector_unit)unit;
     check_iterates(ctx, &long_band, PT_CG_OPTIONS(.format = PT_CG_FORMAT_AUTO));
     check_iterates(ctx, &WIDE_BAND, PT_CG_OPTIONS(.preconditioner = PT_CG_PC_NONE));
-    check_iterates(ctx, &BLOCKS, PT_CG_OPTIONS(.no_overlap = true));
+    check_iterates(ctx, &THINNED_BLOCKS, PT_CG_OPTIONS(.no_overlap = true));
     check_iterates(ctx, &MIXED_BLOCKS, PT_CG_OPTIONS(.format = PT_CG_FORMAT_ELL));
     check_iterates(ctx, &BANDED_WITH_STRAYS, PT_CG_OPTIONS(.format = PT_CG_FORMAT_CSR));
     if (ctx->devices) break;

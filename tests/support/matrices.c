@@ -34,11 +34,16 @@ static pt_list make_graph(const matrix_recipe *recipe) {
   return pairs;
 }
 
+/* The same for an entry and its mirror. */
+static uint64_t key_of(int64_t row, int64_t column) {
+  return pt_mix(pt_mix(pt_min(row, column)) + pt_max(row, column));
+}
+
 static void fill_row(const matrix_recipe *recipe, int64_t row, int64_t length,
                      const int64_t *columns, double *values) {
   double *diagonal = NULL, weight = 0.1;
   for (int64_t k = 0; k < length; k++) {
-    const uint64_t key = pt_mix(pt_mix(pt_min(row, columns[k])) + pt_max(row, columns[k]));
+    const uint64_t key = key_of(row, columns[k]);
     values[k] = ldexp((double)(key >> 11), -53) - 0.9;
     if (recipe->rounded && columns[k] < row) values[k] = nextafter(values[k], 1);
     if (columns[k] == row) diagonal = &values[k];
@@ -65,7 +70,7 @@ pt_csr make_matrix(const matrix_recipe *recipe) {
       for (int64_t k = begin; k < graph.count && pairs[k] / nodes == node; k++)
         for (int64_t column = first[pairs[k] % nodes]; column < first[pairs[k] % nodes + 1];
              column++)
-          columns[at++] = column;
+          if (column == row || !recipe->thinned || key_of(row, column) % 4) columns[at++] = column;
       row_start[row + 1] = at;
       fill_row(recipe, row, at - row_start[row], columns + row_start[row], values + row_start[row]);
     }

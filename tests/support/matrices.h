@@ -13,6 +13,7 @@ typedef struct {
   int64_t offsets[16]; /* ended by 0 */
   double fill;
   int64_t strays, dense;
+  bool thinned; /* a quarter of the entries are left out, so a node's rows differ a little */
   bool rounded; /* mirror entries differ in their last bit */
 } matrix_recipe;
 
