@@ -9,7 +9,15 @@ from typing import Any
 
 from measure import Bench, run
 
-MATRICES = ["diffusion:100", "diffusion:32", "bcsstk18", "bcsstk16", "poisson7:100", "poisson27:64"]
+MATRICES = [
+    "diffusion:100",
+    "diffusion:32",
+    "bcsstk18",
+    "bcsstk16",
+    "bcsstk14",
+    "poisson7:100",
+    "poisson27:64",
+]
 
 # Rounding drives two runs of CG apart, so residuals are compared early.
 CHECK_ITERATIONS, CHECK_TOLERANCE = 20, 1e-4
@@ -31,7 +39,7 @@ class Peer:
 
     def blas(self) -> str:
         for line in run("ldd", self.program).splitlines():
-            if line.split()[0].startswith(("libblas.", "libopenblas")):
+            if line.split()[0].startswith(("libblas.", "libopenblas", "liblapack.")):
                 return str(Path(line.split()[2]).resolve())
         return "unknown"
 

@@ -20,6 +20,13 @@ bool pt_span_is(pt_span span, const char *word) {
          strncasecmp_l(span.begin, word, length, pt_c_locale()) == 0;
 }
 
+pt_span pt_take_line(pt_span *text) {
+  const char *newline = memchr(text->begin, '\n', (size_t)pt_span_length(*text));
+  const pt_span line = {text->begin, newline ? newline : text->end};
+  text->begin = newline ? newline + 1 : text->end;
+  return line;
+}
+
 pt_span pt_take_word(pt_span *text) {
   pt_skip_blanks(text);
   const char *begin = text->begin;

@@ -30,6 +30,9 @@ pt_span pt_span_field(pt_span text, int64_t from, int64_t length);
 /* Compares without regard to case. */
 bool pt_span_is(pt_span span, const char *word);
 
+/* Takes the next line off the front of `text`, and gives it without its LF. */
+pt_span pt_take_line(pt_span *text);
+
 /* Takes the next word off the front of `text`. It is empty if there is none. */
 pt_span pt_take_word(pt_span *text);
 

@@ -126,6 +126,7 @@ static pt_status report_asymmetry(const symmetry_check *check) {
  * case, and needs no search and no message. It misses a difference with a chance of about 2^-64. */
 static bool is_exactly_symmetric(pt_context *ctx, const pt_layout *layout, const pt_csr *matrix) {
   uint64_t balance = 0;
+#pragma omp parallel for num_threads(ctx->threads) reduction(+ : balance)
   for (int64_t row = layout->begin; row < layout->end; row++) {
     const int64_t *start = matrix->row_start + (row - layout->begin);
     for (int64_t k = start[0]; k < start[1]; k++) {

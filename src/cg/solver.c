@@ -66,8 +66,9 @@ static pt_status check_matrix(intake *in) {
   return pt_cg_check_symmetric_positive(ctx, given, &in->matrix, &in->diagonal);
 }
 
-static uint64_t hash_pattern(const pt_csr *matrix) {
+static uint64_t hash_pattern(const pt_context *ctx, const pt_csr *matrix) {
   uint64_t hash = 0;
+#pragma omp parallel for num_threads(ctx->threads) reduction(+ : hash)
   for (int64_t row = 0; row < matrix->rows; row++) {
     const uint64_t key = pt_mix((uint64_t)row + 1);
     for (int64_t k = matrix->row_start[row]; k < matrix->row_start[row + 1]; k++)
@@ -208,7 +209,7 @@ static pt_status take_first_matrix(intake *in) {
   if (cg->given.total == 0)
     return PT_FAIL(PT_ERR_INPUT, "the matrix has no rows; give at least one");
   PT_PASS(check_matrix(in));
-  cg->pattern = hash_pattern(&in->matrix);
+  cg->pattern = hash_pattern(ctx, &in->matrix);
   cg->info = (pt_cg_info){.rows = cg->given.total,
                           .nonzeros = pt_total(ctx, in->matrix.row_start[in->matrix.rows]),
                           .relative_residual = NAN};
@@ -229,7 +230,7 @@ static pt_status take_new_values(intake *in) {
   bool differs = pt_any(ctx, in->matrix.rows != pt_layout_count(&cg->given));
   if (!differs) {
     PT_PASS(check_matrix(in));
-    differs = pt_any(ctx, hash_pattern(&in->matrix) != cg->pattern);
+    differs = pt_any(ctx, hash_pattern(ctx, &in->matrix) != cg->pattern);
   }
   if (differs)
     return PT_FAIL(PT_ERR_INPUT, "the new values have another pattern of rows and columns; make a "

@@ -11,10 +11,10 @@ static pt_span unread(const pt_reader *reader) {
   return (pt_span){text + reader->taken, text + reader->buffer.count};
 }
 
-/* Drops what was given out, and reads at least one chunk more. */
-static pt_status refill(pt_reader *reader) {
+/* Drops what was given out, and reads `more` bytes, but at least a chunk. */
+static pt_status refill(pt_reader *reader, int64_t more) {
   pt_list *buffer = &reader->buffer;
-  const int64_t kept = buffer->count - reader->taken, wanted = pt_max(CHUNK, kept);
+  const int64_t kept = buffer->count - reader->taken, wanted = pt_max(CHUNK, more);
   if (kept) memmove(buffer->items, unread(reader).begin, (size_t)kept);
   reader->offset += reader->taken;
   reader->taken = 0;
@@ -35,7 +35,7 @@ static bool starts_with(pt_span text, const char *prefix) {
 pt_status pt_reader_open(pt_reader *reader, const char *path) {
   *reader = (pt_reader){.stop = INT64_MAX};
   PT_PASS(pt_stream_open(&reader->stream, path));
-  PT_PASS(refill(reader));
+  PT_PASS(refill(reader, 0));
   if (starts_with(unread(reader), "\xff\xfe") || starts_with(unread(reader), "\xfe\xff"))
     return PT_REFUSE(path, 1, "the text is UTF-16; save it as UTF-8");
   if (starts_with(unread(reader), "\xef\xbb\xbf")) reader->taken = BYTE_ORDER_MARK;
@@ -74,15 +74,31 @@ pt_status pt_reader_line(pt_reader *reader, pt_span *line) {
       return PT_REFUSE(reader->stream.path, reader->line + 1,
                        "the line is longer than %d MiB; check that this is a text file",
                        LONGEST_LINE >> 20);
-    PT_PASS(refill(reader));
+    PT_PASS(refill(reader, pt_span_length(rest)));
   }
 }
 
 pt_status pt_reader_peek(pt_reader *reader, int64_t count, pt_span *bytes) {
-  while (pt_span_length(unread(reader)) < count && !reader->at_end) PT_PASS(refill(reader));
+  const int64_t missing = count - pt_span_length(unread(reader));
+  if (missing > 0 && !reader->at_end) PT_PASS(refill(reader, missing));
   *bytes = unread(reader);
   bytes->end = bytes->begin + pt_min(count, pt_span_length(*bytes));
   return PT_OK;
+}
+
+pt_status pt_reader_peek_lines(pt_reader *reader, int64_t count, pt_span *lines) {
+  *lines = (pt_span){0};
+  count = pt_min(count, reader->stop - pt_reader_position(reader));
+  if (count <= 0) return PT_OK;
+  PT_PASS(pt_reader_peek(reader, count, lines));
+  const char *newline = memrchr(lines->begin, '\n', (size_t)pt_span_length(*lines));
+  lines->end = newline ? newline + 1 : lines->begin;
+  return PT_OK;
+}
+
+void pt_reader_skip_lines(pt_reader *reader, pt_span lines, int64_t count) {
+  reader->taken += pt_span_length(lines);
+  reader->line += count;
 }
 
 pt_status pt_reader_take(pt_reader *reader, int64_t count, pt_span *bytes) {
@@ -102,7 +118,7 @@ pt_status pt_reader_seek(pt_reader *reader, int64_t offset) {
   }
   while (offset - reader->offset > reader->buffer.count && !reader->at_end) {
     reader->taken = reader->buffer.count;
-    PT_PASS(refill(reader));
+    PT_PASS(refill(reader, 0));
   }
   reader->taken = pt_min(offset - reader->offset, reader->buffer.count);
   return PT_OK;

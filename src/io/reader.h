@@ -24,7 +24,7 @@ typedef struct {
 pt_status pt_reader_open(pt_reader *reader, const char *path);
 void pt_reader_close(pt_reader *reader);
 
-/* A span that the next three give is valid until the next call on the reader. */
+/* A span that a reader gives is valid until the next call on it. */
 
 /* Gives the next line without its LF or CRLF. Past the last one, line->begin is NULL. */
 pt_status pt_reader_line(pt_reader *reader, pt_span *line);
@@ -32,6 +32,11 @@ pt_status pt_reader_line(pt_reader *reader, pt_span *line);
 /* Each gives `count` bytes, or what is left. Peeking does not use them up. */
 pt_status pt_reader_peek(pt_reader *reader, int64_t count, pt_span *bytes);
 pt_status pt_reader_take(pt_reader *reader, int64_t count, pt_span *bytes);
+
+/* For parsing on several threads: the whole lines, with their newlines, in the next `count` bytes.
+ * There may be none. Skipping uses them up, once the caller has counted them. */
+pt_status pt_reader_peek_lines(pt_reader *reader, int64_t count, pt_span *lines);
+void pt_reader_skip_lines(pt_reader *reader, pt_span lines, int64_t count);
 
 static inline int64_t pt_reader_position(const pt_reader *reader) {
   return reader->offset + reader->taken;

@@ -182,6 +182,13 @@ class Faults(CommandTest):
             ]
         )
 
+    def test_a_fault_deep_in_a_large_file_keeps_its_line_on_any_threads(self):
+        lines = matrices.market_lines(matrices.grid(200, 1.0))
+        lines[150000] = lines[180000] = "1 1 x"
+        path = self.write("\n".join(lines))
+        for threads in [1, 3]:
+            self.assert_fails(self.cg(path, "--threads", threads), 2, "a.mtx:150001:", "'x'")
+
     def test_what_cg_cannot_solve(self):
         beside = MATRIX[100, 60] * (1 + 1e-9)
         both = with_lines({2: f"120 120 {ENTRIES + 1}"}) + "61 101 1\n"

@@ -19,22 +19,15 @@ typedef struct {
   int64_t column, column_end; /* the current one, and the entries up to its end */
 } parser;
 
-static pt_span take_line(pt_span *text) {
-  const char *newline = memchr(text->begin, '\n', (size_t)pt_span_length(*text));
-  const pt_span line = {text->begin, newline ? newline : text->end};
-  text->begin = newline ? newline + 1 : text->end;
-  return line;
-}
-
 static bool is_one_of(char letter, const char *letters) {
   return letter && strchr(letters, letter);
 }
 
 /* The format has no mark of its own, but line 3 starts with a type such as RSA. */
 bool pt_cg_is_harwell_boeing(pt_span first_bytes) {
-  take_line(&first_bytes);
-  take_line(&first_bytes);
-  pt_span line = take_line(&first_bytes);
+  pt_take_line(&first_bytes);
+  pt_take_line(&first_bytes);
+  pt_span line = pt_take_line(&first_bytes);
   const pt_span type = pt_take_word(&line);
   return pt_span_length(type) == 3 && is_one_of(type.begin[0], "RCPIQrcpiq") &&
          is_one_of(type.begin[1], "SUHZRsuhzr") && is_one_of(type.begin[2], "AEae");

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "cg/formats/assemble.h"
 #include "comm/collective.h"
+#include "comm/task.h"
 #include "io/slices.h"
 
 typedef struct {
@@ -11,14 +12,10 @@ typedef struct {
   bool is_array, is_pattern, is_symmetric;
 } header;
 
-static pt_span first_word(pt_span text) {
-  const char *newline = memchr(text.begin, '\n', (size_t)pt_span_length(text));
-  return pt_take_word(&(pt_span){text.begin, newline ? newline : text.end});
-}
-
 /* Some writers put a single percent sign. */
 bool pt_cg_is_matrix_market(pt_span first_bytes) {
-  const pt_span word = first_word(first_bytes);
+  pt_span line = pt_take_line(&first_bytes);
+  const pt_span word = pt_take_word(&line);
   return pt_span_is(word, "%%MatrixMarket") || pt_span_is(word, "%MatrixMarket");
 }
 
@@ -168,8 +165,7 @@ static pt_status parse_entry(parser *p, pt_span line, pt_cg_entry *entry) {
   return expect_end(p->reader, line, form_of(p));
 }
 
-static pt_status next_entry(void *state, pt_cg_entry *entry, bool *finished) {
-  parser *p = state;
+static pt_status read_entry(parser *p, pt_cg_entry *entry, bool *finished) {
   const int64_t declared = p->head.shape.entries;
   do {
     pt_span line;
@@ -191,19 +187,108 @@ static pt_status next_entry(void *state, pt_cg_entry *entry, bool *finished) {
   return PT_OK;
 }
 
+/* Coordinate lines do not depend on each other, so threads parse a batch of them ahead. A batch
+ * with a fault is dropped, and read again line by line to find the first. */
+enum { MOST_PIECES = 16, PIECE_BYTES = 1 << 18 };
+
+typedef struct {
+  pt_span text;
+  int64_t lines;
+  pt_list entries;
+} piece;
+
+typedef struct {
+  pt_context *ctx;
+  parser parser;
+  int piece_count; /* 0 when reading line by line */
+  piece pieces[MOST_PIECES];
+  int current;
+  int64_t given; /* of the current piece */
+} batch;
+
+static pt_status parse_piece(void *argument, int k) {
+  batch *b = argument;
+  parser p = b->parser;
+  piece mine = b->pieces[k]; /* apart from its neighbours' cache lines */
+  pt_status status = PT_OK;
+  for (mine.lines = 0; mine.text.begin < mine.text.end; mine.lines++) {
+    const pt_span line = pt_take_line(&mine.text);
+    if (!holds_data(line)) continue;
+    pt_cg_entry *entry = pt_list_extend(&mine.entries, 1, sizeof *entry);
+    PT_TRY(entry ? parse_entry(&p, line, entry) : PT_ERR_MEMORY);
+  }
+done:
+  b->pieces[k] = mine;
+  return status;
+}
+
+static pt_status parse_batch(batch *b) {
+  parser *p = &b->parser;
+  pt_span lines;
+  PT_PASS(pt_reader_peek_lines(p->reader, (int64_t)b->piece_count * PIECE_BYTES, &lines));
+  if (lines.begin == lines.end) return PT_OK;
+  pt_span rest = lines;
+  for (int k = 0; k < b->piece_count; k++) {
+    const char *begin = rest.begin;
+    rest.begin += pt_span_length(rest) / (b->piece_count - k);
+    pt_take_line(&rest);
+    b->pieces[k].text = (pt_span){begin, rest.begin};
+    b->pieces[k].entries.count = 0;
+  }
+  const pt_status status =
+      pt_run_parts(b->ctx, b->piece_count, &(pt_task){.run = parse_piece, .argument = b});
+  if (status == PT_ERR_MEMORY) return status;
+
+  int64_t line_count = 0, entries = p->entries;
+  for (int k = 0; k < b->piece_count; k++) {
+    line_count += b->pieces[k].lines;
+    entries += b->pieces[k].entries.count;
+  }
+  if (status != PT_OK || entries > p->head.shape.entries) {
+    b->piece_count = 0;
+    return PT_OK;
+  }
+  pt_reader_skip_lines(p->reader, lines, line_count);
+  p->entries = entries;
+  b->current = 0;
+  return PT_OK;
+}
+
+static bool take_parsed(batch *b, pt_cg_entry *entry) {
+  for (; b->current < b->piece_count; b->current++, b->given = 0) {
+    const pt_list *entries = &b->pieces[b->current].entries;
+    if (b->given == entries->count) continue;
+    *entry = ((const pt_cg_entry *)entries->items)[b->given++];
+    return true;
+  }
+  return false;
+}
+
+static pt_status next_entry(void *state, pt_cg_entry *entry, bool *finished) {
+  batch *b = state;
+  if (take_parsed(b, entry)) return PT_OK;
+  if (b->piece_count) PT_PASS(parse_batch(b));
+  return take_parsed(b, entry) ? PT_OK : read_entry(&b->parser, entry, finished);
+}
+
 pt_status pt_cg_read_matrix_market(pt_context *ctx, pt_reader *reader, pt_cg_input *input) {
-  parser p = {.reader = reader};
-  PT_PASS(pt_agree(ctx, ctx->rank == 0 ? read_header(reader, input, &p.head) : PT_OK));
-  pt_broadcast(ctx, &p.head, sizeof p.head);
-  PT_PASS(pt_cg_accept_shape(ctx, &p.head.shape, input));
+  batch b = {.ctx = ctx, .parser = {.reader = reader}};
+  parser *p = &b.parser;
+  PT_PASS(pt_agree(ctx, ctx->rank == 0 ? read_header(reader, input, &p->head) : PT_OK));
+  pt_broadcast(ctx, &p->head, sizeof p->head);
+  PT_PASS(pt_cg_accept_shape(ctx, &p->head.shape, input));
 
   pt_slice slice;
   PT_PASS(pt_reader_take_slice(ctx, reader, input->path, holds_data, &slice));
-  p.is_last = slice.is_last;
-  p.entries = slice.records_before;
-  if (p.head.is_array) find_place_in_array(&p);
-  const bool plausible = !p.head.is_array && p.head.shape.entries <= reader->stream.bytes / 4;
-  const pt_cg_entry_source source = {next_entry, &p, .symmetric_at = p.head.is_symmetric,
-                                     .expected = plausible ? p.head.shape.entries : 0};
-  return pt_cg_assemble(ctx, &source, input);
+  p->is_last = slice.is_last;
+  p->entries = slice.records_before;
+  if (p->head.is_array) find_place_in_array(p);
+  else b.piece_count = (int)pt_min(ctx->threads, MOST_PIECES);
+
+  const bool plausible = !p->head.is_array && p->head.shape.entries <= reader->stream.bytes / 4;
+  const pt_cg_entry_source source = {next_entry, &b, .symmetric_at = p->head.is_symmetric,
+                                     .expected = plausible ? p->head.shape.entries : 0};
+  const pt_status status = pt_cg_assemble(ctx, &source, input);
+  for (int k = 0; k < MOST_PIECES; k++) pt_list_free(&b.pieces[k].entries);
+  return status;
 }
