@@ -25,24 +25,17 @@ PT_API void pt_launch_end(int device);
 
 #define PT_PRAGMA(...) _Pragma(#__VA_ARGS__)
 
-/* gcc spreads a loop over the lanes of a warp only with `simd`; clang warns about it. */
-#ifdef __clang__
-#define PT_DEVICE_LOOP_ parallel for
-#else
-#define PT_DEVICE_LOOP_ parallel for simd
-#endif
 #define PT_EXPANDED_PRAGMA_(...) PT_PRAGMA(__VA_ARGS__)
 
 /* On host devices, LLVM 19's runtime aborts when a pooled thread starts teams without a size
- * clause. It takes 0 for its default, which clang accepts only from an expression with a variable.
- */
+ * clause. It takes 0 for its default, which clang accepts only if it is no constant. */
 #if PT_HAVE_HOST_DEVICES
 #define PT_TEAM_SIZE_(number) thread_limit((number) < 0)
 #else
 #define PT_TEAM_SIZE_(number)
 #endif
 
-/* Without `defaultmap`, gcc hands the kernel NULL for a bare device pointer. */
+/* With `defaultmap`, pointers pass as they are, and nothing is mapped. */
 #if PT_HAVE_OFFLOAD && defined(PT_OFFLOAD_FLAGS)
 #define PT_ON_DEVICE_(number, construct, ...)                                                      \
   pt_launch_begin(number);                                                                         \
@@ -67,7 +60,7 @@ PT_API void pt_launch_end(int device);
     const int64_t pt_count_ = (n);                                                                 \
     if (pt_count_ <= 0) break;                                                                     \
     if (pt_device_ != PT_HOST) {                                                                   \
-      PT_ON_DEVICE_(pt_device_, distribute PT_DEVICE_LOOP_,                                        \
+      PT_ON_DEVICE_(pt_device_, distribute parallel for,                                        \
                     for (int64_t i = 0; i < pt_count_; i++){__VA_ARGS__})                          \
     } else if (pt_threads_ > 1) {                                                                  \
       PT_PRAGMA(omp parallel for simd schedule(static) num_threads(pt_threads_))                   \
@@ -105,12 +98,11 @@ PT_API void pt_launch_end(int device);
     }                                                                                              \
   } while (0)
 
-/** Inside PT_TEAMS: shares `lane` from 0 to n - 1 among the team's threads, and ends in a barrier.
- */
+/** Inside PT_TEAMS: shares `lane` from 0 to n - 1 among the team, and ends in a barrier. */
 #define PT_TEAM_FOR(lane, n, ...)                                                                  \
   do {                                                                                             \
     if (pt_team_is_wide_) {                                                                        \
-      PT_EXPANDED_PRAGMA_(omp PT_DEVICE_LOOP_)                                                     \
+      PT_PRAGMA(omp parallel for)                                                                  \
       for (int lane = 0; lane < (n); lane++) {                                                     \
         __VA_ARGS__                                                                                \
       }                                                                                            \

@@ -1,6 +1,5 @@
 /* The residual that CG updates drifts away from the true one, b - Ax, so it only says when to look.
- * If the true one then misses the tolerance, CG starts afresh from it, for as long as that helps.
- */
+ * If the true one then misses the tolerance, CG starts afresh from it, while that helps. */
 #include "cg/iterate.h"
 
 #include "base/log.h"

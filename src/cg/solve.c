@@ -193,8 +193,7 @@ pt_status pt_cg_multiply(pt_cg *cg, const double *x, double *y) {
   PT_PASS(pt_agree(ctx, check_present(cg, y, "y")));
 
   clear_vectors(cg);
-  /* As z, which becomes p. It takes the scale that the matrix lost, so each term has its own size.
-   */
+  /* As z, which becomes p. With the scale that the matrix lost, each term has its true size. */
   take_in(cg, x, cg->diagonal.middle, PT_CG_W);
   pt_cg_step_product(cg, 0, 0);
   hand_out(cg, PT_CG_W, 0, y);
