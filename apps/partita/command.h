@@ -34,8 +34,7 @@ void add_integer(invocation *call, const char *name, int64_t value);
 void add_real(invocation *call, const char *name, double value);
 void add_text(invocation *call, const char *name, const char *value);
 
-/* Collective. Refuses an output that would overwrite another file of the run. Either may be NULL.
- */
+/* Collective. Refuses an output that would overwrite another file. Either may be NULL. */
 pt_status check_distinct(const char *output, const char *other);
 
 /* Local. Ranks, threads and devices, as a line. */

@@ -17,8 +17,7 @@ typedef struct {
   int64_t values; /* in all arrays */
 } band;
 
-/* Takes the offsets that a quarter of a scattered sample of rows have; none if they are too many.
- */
+/* Takes the offsets that a quarter of the sampled rows have; none if they are too many. */
 static pt_status choose_offsets(const pt_cg_part_rows *rows, band *chosen) {
   int64_t *offsets = NULL, seen = 0;
   PT_PASS(PT_NEW(offsets, (int64_t)SAMPLED_ROWS * PT_CG_MAX_DIAGONALS));

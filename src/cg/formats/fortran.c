@@ -119,8 +119,7 @@ pt_status pt_fortran_integer(pt_fortran_run *run, int64_t *value) {
 }
 
 /* Spells a field as C would. Fortran drops the E before an exponent of three digits, may put a
- * blank for its plus sign, and takes the point and the scale from the format if they are missing.
- */
+ * blank for its plus sign, and takes the point and the scale from the format if it must. */
 static bool respell(const pt_fortran_run *run, pt_span field, char *text, size_t size) {
   pt_span tail = field;
   take_letter(&tail, "+-");

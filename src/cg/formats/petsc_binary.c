@@ -101,8 +101,7 @@ static pt_status read_object_header(pt_reader *reader, header *head, int64_t *cl
                    "the sizes in the header are impossible; copy the file again");
 }
 
-/* Finds the first object of the kind wanted: a matrix and its right-hand side often share a file.
- */
+/* Finds the first object of the kind wanted: a matrix and a vector often share a file. */
 static pt_status read_header(pt_reader *reader, const pt_cg_input *input, header *head) {
   for (;;) {
     pt_span next;
