@@ -127,9 +127,7 @@ bool pt_take_real(pt_span *text, double *value) {
   double size = 0;
   if (pt_ends_word(rest)) return false;
   if (!take_finite(&rest, &size)) {
-    pt_span after = rest;
-    const pt_span word = pt_take_word(&after);
-    rest = after;
+    const pt_span word = pt_take_word(&rest);
     if (pt_span_is(word, "inf") || pt_span_is(word, "infinity")) size = INFINITY;
     else if (pt_span_is(word, "nan")) size = NAN;
     else return false;

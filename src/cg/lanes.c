@@ -4,7 +4,6 @@
 
 enum {
   SEARCHED_ROWS = 8, /* for partners, which are unknowns of the same node */
-
   LONGEST_PAUSE = 32,
   CACHED_ENTRIES = 1 << 20,
 };

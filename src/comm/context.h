@@ -49,6 +49,14 @@ static inline void pt_count_sent(pt_context *ctx, size_t bytes) {
   if (ctx->ranks > 1) ctx->mpi_bytes += (int64_t)bytes;
 }
 
+/* Local. An MPI type for items of `size` bytes, for the caller to free. */
+static inline MPI_Datatype pt_item_type(size_t size) {
+  MPI_Datatype type;
+  MPI_Type_contiguous((int)size, MPI_BYTE, &type);
+  MPI_Type_commit(&type);
+  return type;
+}
+
 static inline void pt_observe(const pt_context *ctx, const char *event, int part, bool begins) {
   if (ctx->observer) ctx->observer(ctx->observer_user, event, part, begins);
 }

@@ -65,9 +65,7 @@ static pt_status make_room(const pt_context *ctx, pt_route *route, const peer *p
 static void exchange_records(pt_context *ctx, pt_route *route, const peer *peers,
                              const char *sorted) {
   const size_t size = route->record_size;
-  MPI_Datatype record;
-  MPI_Type_contiguous((int)size, MPI_BYTE, &record);
-  MPI_Type_commit(&record);
+  MPI_Datatype record = pt_item_type(size);
   MPI_Request *request = ctx->requests;
   char *inbox = route->received.items;
   for (int rank = 0; rank < ctx->ranks; rank++) {

@@ -23,9 +23,7 @@ static run run_at(const pt_context *ctx, const pt_layout *layout, int64_t begin,
 
 void pt_shift_edges(pt_context *ctx, const pt_layout *from, const pt_layout *to, size_t item_size,
                     const void *old_items, void *before, void *after) {
-  MPI_Datatype item;
-  MPI_Type_contiguous((int)item_size, MPI_BYTE, &item);
-  MPI_Type_commit(&item);
+  MPI_Datatype item = pt_item_type(item_size);
   MPI_Request *request = ctx->requests;
 
   for (run in = run_at(ctx, from, to->begin, to->end); in.count;

@@ -86,8 +86,7 @@ pt_status pt_sums_create(pt_context *ctx, int parts, int capacity, pt_sums **out
   PT_PASS(PT_NEW(sums, 1));
   sums->ctx = ctx;
   sums->timer = pt_timer_named(&ctx->timers, "sum");
-  MPI_Type_contiguous(sizeof(window), MPI_BYTE, &sums->window_type);
-  MPI_Type_commit(&sums->window_type);
+  sums->window_type = pt_item_type(sizeof(window));
   MPI_Op_create(add_windows, true, &sums->add_windows);
   const pt_status status = allocate(sums, parts, capacity);
   if (status == PT_OK) *out = sums;

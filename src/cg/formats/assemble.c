@@ -97,10 +97,10 @@ pt_status pt_cg_assemble(pt_context *ctx, const pt_cg_entry_source *source, pt_c
                 .layout = &input->layout,
                 .symmetric = source->symmetric_at > 0,
                 .route = {.record_size = sizeof(pt_cg_entry)}};
-  /* A rank that meets a fault stays in the rounds, since a lower one may yet meet an earlier. */
   const int64_t share = source->expected * (a.symmetric ? 2 : 1) / ctx->ranks;
   pt_status status, mine = pt_cg_entries_reserve(&a.kept, share + share / 16);
   bool finished = false;
+  /* A rank that meets a fault stays in the rounds, since a lower one may yet meet an earlier. */
   do {
     if (mine == PT_OK && !finished) mine = read_round(&a, source, &finished);
     PT_TRY(pt_route_exchange(ctx, &a.route, PT_OK));

@@ -24,8 +24,7 @@ static pt_status recognise(pt_reader *reader, const pt_cg_input *input, size_t *
       return PT_OK;
   return PT_REFUSE(input->path, 1,
                    "%s; unpack any archive, and give a Matrix Market file, which starts with "
-                   "%%%%MatrixMarket, %sor a PETSc "
-                   "binary file",
+                   "%%%%MatrixMarket, %sor a PETSc binary file",
                    pt_span_length(first_bytes) ? "the format is not known" : "the file is empty",
                    input->is_vector ? "" : "a Harwell-Boeing file ");
 }
