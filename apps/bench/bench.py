@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import cg
+import md
 from measure import Bench
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -15,7 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("what", nargs="?", default="cg", choices=["cg", "cg-setup"], help="default: cg")
+    benchmarks = ["cg", "cg-setup", "md", "md-scaling"]
+    add("what", nargs="?", default="cg", choices=benchmarks, help="default: cg")
     add("--build", type=Path, default=ROOT / "build/release", help="default: build/release")
     add("--reference", type=Path, default=ROOT.parent / "shared", help="the reference data")
     add("--ranks", type=int, nargs="+", default=[1, 2], help="default: 1 2")
@@ -25,6 +27,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--sides", type=int, nargs="+", default=[100, 216], help="for cg-setup; default: 100 216")
     add("--petsc", type=Path, help="petsc_cg.c built against another PETSc")
     add("--petsc-launcher", type=shlex.split, help="the launcher of that PETSc's MPI")
+    add("--scripts", nargs="+", default=md.SCRIPTS, help="each runs in a copy of its folder")
+    add("--var", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="as -var")
+    add("--lmp", type=shlex.split, action="append", help="repeatable; default: lmp, 'lmp -sf opt'")
+    add("--lmp-launcher", type=shlex.split, help="the launcher of that LAMMPS's MPI")
     return parser.parse_args()
 
 
@@ -34,7 +40,14 @@ def main() -> None:
         bench = Bench(
             given.build, given.reference, Path(scratch), given.launcher, given.ranks, given.repeats
         )
-        if given.what == "cg-setup":
+        variables = [word for pair in given.var for word in ("-var", *pair)]
+        if given.what == "md":
+            launcher = given.lmp_launcher or given.launcher
+            peers = [md.Peer(command, launcher) for command in given.lmp or md.PEERS]
+            md.against_lammps(bench, peers, given.scripts, variables)
+        elif given.what == "md-scaling":
+            md.scaling(bench, given.scripts, variables)
+        elif given.what == "cg-setup":
             cg.setup_and_size(bench, given.sides)
         else:
             program = given.petsc or bench.program("petsc_cg")

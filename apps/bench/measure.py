@@ -18,13 +18,14 @@ ENVIRONMENT = {
 }
 
 
-def run(*command: object) -> str:
+def run(*command: object, cwd: Path | None = None) -> str:
     words = [str(word) for word in command]
     done = subprocess.run(
-        words, env=ENVIRONMENT, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        words, cwd=cwd, env=ENVIRONMENT, stdin=subprocess.DEVNULL, capture_output=True, text=True
     )
     if done.returncode != 0:
-        sys.exit(f"bench: failed: {shlex.join(words)}\n{done.stderr}")
+        # lmp writes its errors to standard output.
+        sys.exit(f"bench: failed: {shlex.join(words)}\n{done.stdout[-500:]}{done.stderr}")
     return done.stdout
 
 
@@ -38,15 +39,17 @@ class Bench:
     repeats: int
 
     def program(self, name: str) -> Path:
-        return self.build / "bin" / name
+        return self.build.resolve() / "bin" / name
 
-    def partita(self, ranks: int, *arguments: object) -> dict[str, Any]:
-        """The summary of a run on the host, with `peak_bytes` added up over its ranks."""
+    def partita(self, ranks: int, *arguments: object, cwd: Path | None = None) -> dict[str, Any]:
+        """The summary of a run on the host, with its `output` and all ranks' `peak_bytes`."""
         summary, peaks = self.scratch / "summary.json", self.scratch / "peaks"
         peaks.write_text("")
         watched = [sys.executable, __file__, peaks, self.program("partita")]
-        run(*self.launcher, "-n", ranks, *watched, *arguments, "--devices", 0, "--json", summary)
+        options = ["--devices", 0, "--json", summary]
+        output = run(*self.launcher, "-n", ranks, *watched, *arguments, *options, cwd=cwd)
         result: dict[str, Any] = json.loads(summary.read_text())
+        result["output"] = output
         result["peak_bytes"] = sum(map(int, peaks.read_text().split()))
         return result
 
