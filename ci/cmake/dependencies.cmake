@@ -23,3 +23,9 @@ partita_feature(PT_HAVE_JSON "${PARTITA_JANSSON_FOUND}" Jansson "the JSON summar
 partita_feature(PT_HAVE_PETSC "${PARTITA_PETSC_FOUND}" PETSc "the benchmark's peer")
 
 set(PT_HAVE_CG ${PARTITA_CG})
+
+set(PT_HAVE_MD OFF)
+if(PARTITA_MD)
+  find_path(PARTITA_RANDOM123_DIR Random123/philox.h)
+  partita_feature(PT_HAVE_MD "${PARTITA_RANDOM123_DIR}" Random123 "molecular dynamics")
+endif()

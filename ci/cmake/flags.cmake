@@ -6,7 +6,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # The same bits everywhere need every rounding to be the one that the source spells out. These flags
 # override a parent project's; in CMAKE_C_FLAGS, fast maths would also reach the linker.
-set(PARTITA_ARITHMETIC_FLAGS -fno-fast-math -ffp-contract=off -fno-math-errno)
+set(PARTITA_ARITHMETIC_FLAGS -fno-fast-math -ffp-contract=off -fno-math-errno
+    -fno-trapping-math)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 if("${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}" MATCHES "-ffast-math|-Ofast|-funsafe-math")
   message(FATAL_ERROR "partita: ${CMAKE_MATCH_0} changes results; leave it out")

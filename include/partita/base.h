@@ -29,6 +29,7 @@ typedef enum {
   PT_ERR_STAGNATION = 7,      /**< the residual stopped falling above the tolerance */
   PT_ERR_INDEFINITE = 8,      /**< the matrix proved not to be positive definite */
   PT_STOPPED = 9,             /**< the caller asked for a stop */
+  PT_ERR_LOST_ATOM = 10,      /**< an atom left the box */
 } pt_status;
 
 /** Local. The status as the summary spells it: "ok", "input", "stagnation" and so on. */

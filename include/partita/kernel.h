@@ -10,6 +10,7 @@
 
 #include <math.h>
 #include <partita/base.h>
+#include <partita/maths.h>
 
 /** Where a kernel runs. */
 typedef struct {

@@ -38,6 +38,13 @@ const char *pt_status_name(pt_status status) {
   case PT_ERR_STAGNATION: return "stagnation";
   case PT_ERR_INDEFINITE: return "not_positive_definite";
   case PT_STOPPED: return "stopped";
+  case PT_ERR_LOST_ATOM: return "lost_atom";
   }
   return "unknown";
+}
+
+void pt_place_message(const char *path, int64_t line) {
+  char bare[PT_MESSAGE_SIZE];
+  snprintf(bare, sizeof bare, "%s", pt_error_message());
+  pt_set_message(path, line, "%s", bare);
 }

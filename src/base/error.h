@@ -28,3 +28,6 @@ enum { PT_MESSAGE_SIZE = 4096 };
 #define PT_REFUSE(path, line, ...) (pt_set_message(path, line, __VA_ARGS__), PT_ERR_INPUT)
 
 void pt_set_message(const char *path, int64_t line, const char *format, ...) PT_PRINTF(3, 4);
+
+/* Puts a file and a line before the waiting message. */
+void pt_place_message(const char *path, int64_t line);

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -28,6 +29,16 @@ void *pt_alloc(int64_t count, size_t size) {
 }
 
 void pt_free(void *memory) { pt_heap.release(memory); }
+
+pt_status pt_copy_text(char **copy, const char *text) {
+  const size_t size = strlen(text) + 1;
+  char *fresh = pt_alloc(1, size);
+  if (!fresh) return PT_ERR_MEMORY;
+  memcpy(fresh, text, size);
+  pt_free(*copy);
+  *copy = fresh;
+  return PT_OK;
+}
 
 pt_status pt_list_reserve(pt_list *list, int64_t capacity, size_t item_size) {
   if (capacity <= list->capacity) return PT_OK;

@@ -10,6 +10,9 @@ void pt_free(void *memory);
 #define PT_NEW(pointer, count)                                                                     \
   (((pointer) = (__typeof__(pointer))pt_alloc(count, sizeof *(pointer))) ? PT_OK : PT_ERR_MEMORY)
 
+/* Frees `*copy`, and sets it to a new copy of `text`. */
+pt_status pt_copy_text(char **copy, const char *text);
+
 /* An array that grows. Starts as {0}. */
 typedef struct {
   void *items;

@@ -39,3 +39,10 @@ locale_t pt_c_locale(void) {
   if (!locale) locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
   return locale;
 }
+
+pt_span pt_take_comment(pt_span *line) {
+  const char *end = line->end, *sign = line->begin;
+  while (sign < end && *sign != '#') sign++;
+  line->end = sign;
+  return (pt_span){sign < end ? sign + 1 : end, end};
+}

@@ -36,5 +36,8 @@ pt_span pt_take_line(pt_span *text);
 /* Takes the next word off the front of `text`. It is empty if there is none. */
 pt_span pt_take_word(pt_span *text);
 
+/* Takes a # and all after it off the end of `line`, and gives what followed the #. */
+pt_span pt_take_comment(pt_span *line);
+
 /* For uselocale, around the printing of numbers into files. */
 locale_t pt_c_locale(void);

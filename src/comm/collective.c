@@ -41,6 +41,14 @@ double pt_largest(pt_context *ctx, double mine) {
   return mine;
 }
 
+static void reduce(pt_context *ctx, int64_t *items, int count, MPI_Op operation) {
+  if (ctx->ranks > 1) MPI_Allreduce(MPI_IN_PLACE, items, count, MPI_INT64_T, operation, ctx->comm);
+  pt_count_sent(ctx, (size_t)count * sizeof *items);
+}
+
+void pt_totals(pt_context *ctx, int64_t *items, int count) { reduce(ctx, items, count, MPI_SUM); }
+void pt_maxima(pt_context *ctx, int64_t *items, int count) { reduce(ctx, items, count, MPI_MAX); }
+
 bool pt_all_same(pt_context *ctx, uint64_t mine) {
   uint64_t ones_and_zeros[] = {mine, ~mine};
   MPI_Allreduce(MPI_IN_PLACE, ones_and_zeros, 2, MPI_UINT64_T, MPI_BOR, ctx->comm);

@@ -24,5 +24,9 @@ int64_t pt_total_before(pt_context *ctx, int64_t mine);
 bool pt_any(pt_context *ctx, bool mine);
 double pt_largest(pt_context *ctx, double mine);
 
+/* In place, item by item. */
+void pt_totals(pt_context *ctx, int64_t *items, int count);
+void pt_maxima(pt_context *ctx, int64_t *items, int count);
+
 /* Whether all ranks give the same value. */
 bool pt_all_same(pt_context *ctx, uint64_t mine);

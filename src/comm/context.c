@@ -97,6 +97,6 @@ void pt_context_destroy(pt_context *ctx) {
 const pt_context_info *pt_context_describe(const pt_context *ctx) { return &ctx->info; }
 
 pt_place pt_place_of(pt_context *ctx, int part) {
-  const int device = ctx->devices ? (ctx->first_device + part) % ctx->node_devices : PT_HOST;
+  const int device = part < ctx->devices ? (ctx->first_device + part) % ctx->node_devices : PT_HOST;
   return (pt_place){.exec = {.device = device, .threads = 1}, .traffic = &ctx->traffic};
 }

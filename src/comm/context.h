@@ -41,7 +41,7 @@ struct pt_context {
   void *observer_user;
 };
 
-/* Local. Where this rank's part k lives: on its device k, or with no devices on one host thread. */
+/* Local. Where this rank's part k lives: on its device k, or past those on one host thread. */
 pt_place pt_place_of(pt_context *ctx, int part);
 
 /* Local. Notes bytes handed to MPI to send. */

@@ -9,16 +9,24 @@ typedef struct {
   pt_halo *halo;
   double *const *own;
   const pt_halo_tasks *tasks;
-  int requests;
+  int width, requests;
   double seconds;
 } exchange;
+
+static size_t bytes_of(const exchange *x, int64_t values) {
+  return (size_t)(values * x->width) * sizeof(double);
+}
 
 /* Where the host takes delivery of a receipt. */
 static double *landing(const exchange *x, const pt_link *receipt) {
   const pt_halo_part *part = &x->halo->part[receipt->part];
-  if (part->inbox) return part->inbox + receipt->at;
+  if (part->inbox) return part->inbox + receipt->at * x->width;
   const int64_t position = receipt->at - part->lower_ghosts;
-  return x->own[receipt->part] + (position < 0 ? position : position + part->owned);
+  return x->own[receipt->part] + (position < 0 ? position : position + part->owned) * x->width;
+}
+
+static const double *staged(const exchange *x, const pt_link *send) {
+  return (const double *)x->halo->part[send->part].outbox.host + send->at * x->width;
 }
 
 static void copy_from_local_parts(const exchange *x, int k) {
@@ -26,50 +34,68 @@ static void copy_from_local_parts(const exchange *x, int k) {
   for (int64_t r = part->first_receipt; r < part->first_receipt + part->receipts; r++) {
     const pt_link *receipt = (const pt_link *)x->halo->receipts.items + r;
     if (receipt->source)
-      memcpy(landing(x, receipt), receipt->source, (size_t)receipt->count * sizeof(double));
+      memcpy(landing(x, receipt), staged(x, receipt->source), bytes_of(x, receipt->count));
   }
 }
 
 static pt_status run_before_and_pack(void *argument, int k) {
   const exchange *x = argument;
   const pt_halo_part *part = &x->halo->part[k];
-  x->tasks->before.run(x->tasks->before.argument, k);
+  const pt_task *before = &x->tasks->before;
+  if (before->run) before->run(before->argument, k);
 
   const int32_t *sent = part->sent_there.data;
   const double *own = x->own[k];
+  const int64_t width = x->width;
   double *outbox = part->outbox.data;
-  PT_FOR(&part->place.exec, i, part->sent.count, outbox[i] = own[sent[i]];);
+  if (x->tasks->pack) x->tasks->pack(before->argument, k, outbox);
+  else if (width == 1) PT_FOR(&part->place.exec, i, part->sent.count, outbox[i] = own[sent[i]];);
+  else
+    PT_FOR(&part->place.exec, i, part->sent.count, {
+      for (int64_t w = 0; w < width; w++) outbox[i * width + w] = own[sent[i] * width + w];
+    });
+  pt_copy_words(&part->place, x->own[k] + (part->owned + part->ghosts) * width,
+                outbox + part->kept.from * width, part->kept.count * width);
   return PT_OK;
 }
 
 static pt_status unpack_and_run_after(void *argument, int k) {
   const exchange *x = argument;
+  const pt_task *after = &x->tasks->after;
   if (!x->halo->part[k].inbox) copy_from_local_parts(x, k);
-  return x->tasks->after.run(x->tasks->after.argument, k);
+  return after->run ? after->run(after->argument, k) : PT_OK;
+}
+
+static void download_range(const exchange *x, const pt_halo_part *part, int64_t begin,
+                           int64_t end) {
+  pt_download(&part->place, (double *)part->outbox.host + begin * x->width,
+              (const double *)part->outbox.data + begin * x->width, bytes_of(x, end - begin));
 }
 
 static void start_messages(void *argument) {
   exchange *x = argument;
   pt_halo *halo = x->halo;
   pt_context *ctx = halo->ctx;
+  MPI_Request *requests = halo->requests.items;
   const double started = pt_now();
   for (int64_t k = 0; k < halo->receipts.count; k++) {
     const pt_link *receipt = (const pt_link *)halo->receipts.items + k;
     if (receipt->peer_rank == ctx->rank) continue;
-    MPI_Irecv(landing(x, receipt), receipt->count, MPI_DOUBLE, receipt->peer_rank, PT_TAG_HALO,
-              ctx->comm, &halo->requests[x->requests++]);
+    MPI_Irecv(landing(x, receipt), receipt->count * x->width, MPI_DOUBLE, receipt->peer_rank,
+              PT_TAG_HALO, ctx->comm, &requests[x->requests++]);
   }
   for (int k = 0; k < halo->parts; k++) {
     const pt_halo_part *part = &halo->part[k];
-    pt_download(&part->place, part->outbox.host, part->outbox.data,
-                (size_t)part->sent.count * sizeof(double));
+    const int64_t kept_from = part->kept.count ? part->kept.from : 0;
+    download_range(x, part, 0, kept_from);
+    download_range(x, part, kept_from + part->kept.count, part->sent.count);
   }
   for (int64_t k = 0; k < halo->sends.count; k++) {
     const pt_link *send = (const pt_link *)halo->sends.items + k;
     if (send->peer_rank == ctx->rank) continue;
-    MPI_Isend((const double *)halo->part[send->part].outbox.host + send->at, send->count,
-              MPI_DOUBLE, send->peer_rank, PT_TAG_HALO, ctx->comm, &halo->requests[x->requests++]);
-    pt_count_sent(ctx, (size_t)send->count * sizeof(double));
+    MPI_Isend(staged(x, send), send->count * x->width, MPI_DOUBLE, send->peer_rank, PT_TAG_HALO,
+              ctx->comm, &requests[x->requests++]);
+    pt_count_sent(ctx, bytes_of(x, send->count));
   }
   x->seconds = pt_now() - started;
 }
@@ -77,10 +103,10 @@ static void start_messages(void *argument) {
 /* MPI waits by spinning, and the threads that drive devices may need the same core. */
 static void wait_for_messages(const exchange *x) {
   for (int arrived = 0; x->halo->ctx->devices && !arrived;) {
-    MPI_Testall(x->requests, x->halo->requests, &arrived, MPI_STATUSES_IGNORE);
+    MPI_Testall(x->requests, x->halo->requests.items, &arrived, MPI_STATUSES_IGNORE);
     if (!arrived) sched_yield();
   }
-  MPI_Waitall(x->requests, x->halo->requests, MPI_STATUSES_IGNORE);
+  MPI_Waitall(x->requests, x->halo->requests.items, MPI_STATUSES_IGNORE);
 }
 
 static void finish_messages(void *argument) {
@@ -94,9 +120,9 @@ static void finish_messages(void *argument) {
     if (!part->inbox) continue;
     copy_from_local_parts(x, k);
     const int64_t lower = part->lower_ghosts, upper = part->ghosts - lower;
-    pt_upload(&part->place, x->own[k] - lower, part->inbox, (size_t)lower * sizeof(double));
-    pt_upload(&part->place, x->own[k] + part->owned, part->inbox + lower,
-              (size_t)upper * sizeof(double));
+    pt_upload(&part->place, x->own[k] - lower * x->width, part->inbox, bytes_of(x, lower));
+    pt_upload(&part->place, x->own[k] + part->owned * x->width, part->inbox + lower * x->width,
+              bytes_of(x, upper));
   }
   pt_observe(halo->ctx, halo->timer->name, -1, false);
   pt_timer_stop(halo->timer, started - x->seconds);
@@ -104,7 +130,7 @@ static void finish_messages(void *argument) {
 
 void pt_halo_exchange(pt_halo *halo, double *const *own, const pt_halo_tasks *tasks) {
   pt_context *ctx = halo->ctx;
-  exchange x = {.halo = halo, .own = own, .tasks = tasks};
+  exchange x = {.halo = halo, .own = own, .tasks = tasks, .width = tasks->width ? tasks->width : 1};
   const pt_task before = {run_before_and_pack, &x, tasks->before.timer, tasks->before.work};
   const pt_task after = {unpack_and_run_after, &x, tasks->after.timer, tasks->after.work};
 

@@ -24,15 +24,42 @@ pt_status pt_halo_create(pt_context *ctx, const pt_layout *layout, const pt_ghos
                          pt_halo **out);
 void pt_halo_destroy(pt_halo *halo);
 
+/* Where the senders know who needs what, and that changes: all ghosts follow a part's own values,
+ * in no promised order. A part may send a value twice, and to itself, which never leaves its place.
+ */
+typedef struct {
+  int peer;         /* the part that gets the value */
+  int32_t position; /* among the sender's own */
+} pt_halo_item;
+
+typedef struct {
+  const pt_halo_item *items; /* those of one peer side by side */
+  int64_t count, owned;
+} pt_halo_offer;
+
+/* Local. A value will be at most `widest` doubles. Destroy it after a failure too. */
+pt_status pt_halo_create_empty(pt_context *ctx, int parts, int widest, pt_halo **out);
+
+/* Collective. First agrees on `status`. Takes the offer of each local part. */
+pt_status pt_halo_replan(pt_halo *halo, const pt_layout *layout, const pt_halo_offer *offers,
+                         pt_status status);
+
+/* Local. */
+int64_t pt_halo_ghost_count(const pt_halo *halo, int part);
+
 /* Local. The positions, in any order, of the own values that a local part sends. */
 const int32_t *pt_halo_sent(const pt_halo *halo, int part, int64_t *count);
 
 /* Tasks around an exchange. None may fail. */
 typedef struct {
-  pt_task before;  /* must set the values that are sent */
+  pt_task before;  /* must set the values that are sent; or {0} */
   pt_task during;  /* may change no value that is sent, and read no ghost; or {0} */
-  pt_task after;   /* sees the new ghosts */
+  pt_task after;   /* sees the new ghosts; or {0} */
   bool no_overlap; /* run `during` only when the values have arrived */
+  int width;       /* doubles in a value; 0 means 1 */
+  /* Fills a part's outbox, in the order of its offer, where copies of its values will not do. It is
+   * given the argument of `before`. */
+  void (*pack)(void *argument, int part, double *outbox);
 } pt_halo_tasks;
 
 /* Collective. own[k] points to local part k's own values, where that part lives. */

@@ -14,7 +14,7 @@ static pt_status plan_receipts(pt_halo *halo, const pt_layout *layout, int k,
                                const pt_ghosts *ghosts, pt_route *requests) {
   const int me = layout->first_local + k;
   pt_halo_part *part = &halo->part[k];
-  part->place = pt_place_of(halo->ctx, k);
+
   part->owned = layout->start[me + 1] - layout->start[me];
   part->ghosts = ghosts->count;
   part->lower_ghosts = pt_count_below(ghosts->ids, ghosts->count, layout->start[me]);
@@ -65,14 +65,19 @@ static pt_status plan_sends(pt_halo *halo, const pt_layout *layout, const pt_lis
   return PT_OK;
 }
 
-static pt_status create_buffers(void *argument, int k) {
-  pt_halo_part *part = &((pt_halo *)argument)->part[k];
+static pt_status reserve_buffers(void *argument, int k) {
+  const pt_halo *halo = argument;
+  pt_halo_part *part = &halo->part[k];
   const pt_place *place = &part->place;
-  PT_PASS(pt_buffer_create_from(&part->sent_there, place, part->sent.items, part->sent.count,
-                                sizeof(int32_t)));
-  PT_PASS(pt_buffer_create_staged(&part->outbox, place, part->sent.count, sizeof(double)));
-  if (!pt_is_device(place) || part->ghosts == 0) return PT_OK;
-  part->inbox = pt_pinned_alloc(place->exec.device, (size_t)part->ghosts * sizeof(double));
+  const size_t size = (size_t)halo->widest * sizeof(double);
+  PT_PASS(pt_buffer_assign(&part->sent_there, place, part->sent.items, part->sent.count,
+                           sizeof(int32_t)));
+  PT_PASS(pt_buffer_reserve_staged(&part->outbox, place, part->sent.count, size));
+  if (!pt_is_device(place) || part->ghosts <= part->inbox_capacity) return PT_OK;
+  if (part->inbox) pt_pinned_free(place->exec.device, part->inbox);
+  const int64_t capacity = part->ghosts + part->ghosts / 8;
+  part->inbox = pt_pinned_alloc(place->exec.device, (size_t)capacity * size);
+  part->inbox_capacity = part->inbox ? capacity : 0;
   return part->inbox ? PT_OK : PT_ERR_MEMORY;
 }
 
@@ -82,15 +87,21 @@ static void join_local_links(pt_halo *halo) {
   for (int64_t k = 0; k < halo->receipts.count; k++) {
     if (receipts[k].peer_rank != halo->ctx->rank) continue;
     while (send->peer_rank != halo->ctx->rank) send++;
-    receipts[k].source = (const double *)halo->part[send->part].outbox.host + send->at;
-    send++;
+    receipts[k].source = send++;
   }
+}
+
+pt_status pt_halo_equip(pt_halo *halo) {
+  PT_PASS(
+      pt_run_parts(halo->ctx, halo->parts, &(pt_task){.run = reserve_buffers, .argument = halo}));
+  join_local_links(halo);
+  return pt_list_reserve(&halo->requests, halo->sends.count + halo->receipts.count + 1,
+                         sizeof(MPI_Request));
 }
 
 static pt_status ask_owners(pt_halo *halo, const pt_layout *layout, const pt_ghosts *ghosts,
                             pt_route *requests) {
-  PT_PASS(PT_NEW(halo->part, layout->local_parts));
-  halo->parts = layout->local_parts;
+
   for (int k = 0; k < halo->parts; k++)
     PT_PASS(plan_receipts(halo, layout, k, &ghosts[k], requests));
   return PT_OK;
@@ -98,12 +109,7 @@ static pt_status ask_owners(pt_halo *halo, const pt_layout *layout, const pt_gho
 
 static pt_status answer_requests(pt_halo *halo, const pt_layout *layout, const pt_list *requests) {
   PT_PASS(plan_sends(halo, layout, requests));
-  PT_PASS(
-      pt_run_parts(halo->ctx, halo->parts, &(pt_task){.run = create_buffers, .argument = halo}));
-  join_local_links(halo);
-  halo->requests =
-      (MPI_Request *)pt_alloc(halo->sends.count + halo->receipts.count, sizeof(MPI_Request));
-  return halo->requests ? PT_OK : PT_ERR_MEMORY;
+  return pt_halo_equip(halo);
 }
 
 pt_status pt_halo_create(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
@@ -111,9 +117,7 @@ pt_status pt_halo_create(pt_context *ctx, const pt_layout *layout, const pt_ghos
   pt_status status;
   pt_halo *halo = NULL;
   pt_route requests = {.record_size = sizeof(request)};
-  PT_TRY(pt_agree(ctx, PT_NEW(halo, 1)));
-  halo->ctx = ctx;
-  halo->timer = pt_timer_named(&ctx->timers, "halo");
+  PT_TRY(pt_agree(ctx, pt_halo_create_empty(ctx, layout->local_parts, 1, &halo)));
   PT_TRY(pt_route_exchange(ctx, &requests, ask_owners(halo, layout, ghosts, &requests)));
   PT_TRY(pt_agree(ctx, answer_requests(halo, layout, &requests.received)));
 done:
@@ -134,7 +138,8 @@ void pt_halo_destroy(pt_halo *halo) {
   }
   pt_list_free(&halo->sends);
   pt_list_free(&halo->receipts);
-  pt_free((void *)halo->requests);
+  pt_list_free(&halo->requests);
+  pt_route_destroy(&halo->notices);
   pt_free(halo->part);
   pt_free(halo);
 }

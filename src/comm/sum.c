@@ -64,14 +64,14 @@ static void add_windows(void *from, void *to, int *count, MPI_Datatype *type) {
   for (int k = 0; k < *count; k++) sum[k] = add_two_windows((const window *)from + k, &sum[k]);
 }
 
-static pt_status allocate(pt_sums *sums, int parts, int capacity) {
+static pt_status allocate(pt_sums *sums, int first_place, int parts, int capacity) {
   PT_PASS(PT_NEW(sums->totals, capacity));
   PT_PASS(PT_NEW(sums->windows, capacity));
   PT_PASS(PT_NEW(sums->part, parts));
   sums->parts = parts;
   for (int k = 0; k < parts; k++) {
     part_sums *part = &sums->part[k];
-    part->place = pt_place_of(sums->ctx, k);
+    part->place = pt_place_of(sums->ctx, first_place + k);
     PT_PASS(pt_buffer_create(&part->accumulators, &part->place, capacity, sizeof(pt_exact)));
     if (!pt_is_device(&part->place)) continue;
     PT_PASS(pt_buffer_create_staged(&part->windows, &part->place, capacity, sizeof(window)));
@@ -80,7 +80,7 @@ static pt_status allocate(pt_sums *sums, int parts, int capacity) {
   return PT_OK;
 }
 
-pt_status pt_sums_create(pt_context *ctx, int parts, int capacity, pt_sums **out) {
+static pt_status create(pt_context *ctx, int first_place, int parts, int capacity, pt_sums **out) {
   pt_sums *sums = NULL;
   *out = NULL;
   PT_PASS(PT_NEW(sums, 1));
@@ -88,10 +88,18 @@ pt_status pt_sums_create(pt_context *ctx, int parts, int capacity, pt_sums **out
   sums->timer = pt_timer_named(&ctx->timers, "sum");
   sums->window_type = pt_item_type(sizeof(window));
   MPI_Op_create(add_windows, true, &sums->add_windows);
-  const pt_status status = allocate(sums, parts, capacity);
+  const pt_status status = allocate(sums, first_place, parts, capacity);
   if (status == PT_OK) *out = sums;
   else pt_sums_destroy(sums);
   return status;
+}
+
+pt_status pt_sums_create(pt_context *ctx, int parts, int capacity, pt_sums **out) {
+  return create(ctx, 0, parts, capacity, out);
+}
+
+pt_status pt_sums_create_on_host(pt_context *ctx, int capacity, pt_sums **out) {
+  return create(ctx, ctx->devices, 1, capacity, out);
 }
 
 void pt_sums_destroy(pt_sums *sums) {
@@ -122,6 +130,7 @@ static inline void move_to_window(pt_exact *restrict sum, pt_exact *restrict cop
 static pt_status fetch_windows(void *argument, int k) {
   const pt_sums *sums = argument;
   const part_sums *part = &sums->part[k];
+  if (!pt_is_device(&part->place)) return PT_OK;
   pt_exact *accumulators = part->accumulators.data, *copies = part->copies.data;
   window *windows = part->windows.data;
   PT_FOR(&part->place.exec, i, sums->count,

@@ -10,6 +10,10 @@ typedef struct pt_sums pt_sums;
 
 /* Local. Gives each of this rank's parts `capacity` accumulators, at zero. */
 pt_status pt_sums_create(pt_context *ctx, int parts, int capacity, pt_sums **out);
+
+/* Local. The same for one part that is on the host, whatever devices there are. */
+pt_status pt_sums_create_on_host(pt_context *ctx, int capacity, pt_sums **out);
+
 void pt_sums_destroy(pt_sums *sums);
 
 /* Local. A part's accumulators, where that part lives. */

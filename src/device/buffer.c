@@ -69,6 +69,44 @@ void pt_buffer_end_fill(pt_buffer *buffer) {
   buffer->host = buffer->allocation = NULL;
 }
 
+/* Empties a buffer that is too small. */
+static bool has_room(pt_buffer *buffer, int64_t count, size_t size) {
+  if (buffer->bytes > (size_t)count * size) return true;
+  pt_buffer_destroy(buffer);
+  return false;
+}
+
+static int64_t with_spare(int64_t count) { return count + count / 8 + 16; }
+
+pt_status pt_buffer_reserve(pt_buffer *buffer, const pt_place *place, int64_t count, size_t size) {
+  if (has_room(buffer, count, size)) return PT_OK;
+  const pt_status status = pt_buffer_create(buffer, place, with_spare(count), size);
+  if (status != PT_OK) pt_buffer_destroy(buffer);
+  return status;
+}
+
+pt_status pt_buffer_reserve_staged(pt_buffer *buffer, const pt_place *place, int64_t count,
+                                   size_t size) {
+  if (has_room(buffer, count, size)) return PT_OK;
+  const pt_status status = pt_buffer_create_staged(buffer, place, with_spare(count), size);
+  if (status != PT_OK) pt_buffer_destroy(buffer);
+  return status;
+}
+
+pt_status pt_buffer_assign(pt_buffer *buffer, const pt_place *place, const void *items,
+                           int64_t count, size_t size) {
+  PT_PASS(pt_buffer_reserve(buffer, place, count, size));
+  pt_upload(place, buffer->data, items, (size_t)count * size);
+  return PT_OK;
+}
+
+void pt_copy_words(const pt_place *place, void *to, const void *from, int64_t words) {
+  uint64_t *target = to;
+  const uint64_t *source = from;
+  if (pt_is_device(place)) PT_FOR(&place->exec, k, words, target[k] = source[k];);
+  else if (words > 0) memcpy(to, from, (size_t)words * sizeof *source);
+}
+
 void pt_buffer_clear(const pt_buffer *buffer) {
   uint64_t *words = buffer->data;
   if (!pt_is_device(&buffer->place)) memset(words, 0, buffer->bytes);

@@ -47,6 +47,19 @@ pt_status pt_buffer_begin_fill(pt_buffer *buffer, const pt_place *place, int64_t
                                size_t size);
 void pt_buffer_end_fill(pt_buffer *buffer);
 
+/* For a buffer whose size changes from use to use. Each makes room for `count` items, and some to
+ * spare. The contents are lost if it had to grow. */
+pt_status pt_buffer_reserve(pt_buffer *buffer, const pt_place *place, int64_t count, size_t size);
+pt_status pt_buffer_reserve_staged(pt_buffer *buffer, const pt_place *place, int64_t count,
+                                   size_t size);
+
+/* Reserves, and uploads `items`. */
+pt_status pt_buffer_assign(pt_buffer *buffer, const pt_place *place, const void *items,
+                           int64_t count, size_t size);
+
+/* Within one place. Both arrays are aligned, and have whole words of 8 bytes. */
+void pt_copy_words(const pt_place *place, void *to, const void *from, int64_t words);
+
 void pt_buffer_clear(const pt_buffer *buffer);
 void pt_buffer_destroy(pt_buffer *buffer);
 

@@ -76,3 +76,56 @@ PT_INLINE pt_vec pt_gather16(const double *from, const uint16_t *at) {
   return PT_VEC_OF(PT_LANE_);
 #undef PT_LANE_
 }
+
+/* Bit k says whether a[k] < b[k], or a[k] <= b[k]. */
+#if PT_WIDTH == 8
+PT_INLINE unsigned pt_below(pt_vec a, pt_vec b) { return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ); }
+PT_INLINE unsigned pt_at_most(pt_vec a, pt_vec b) { return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ); }
+#elif PT_WIDTH == 4
+PT_INLINE unsigned pt_below(pt_vec a, pt_vec b) {
+  return (unsigned)_mm256_movemask_pd((pt_vec)(a < b));
+}
+PT_INLINE unsigned pt_at_most(pt_vec a, pt_vec b) {
+  return (unsigned)_mm256_movemask_pd((pt_vec)(a <= b));
+}
+#else
+PT_INLINE unsigned pt_below(pt_vec a, pt_vec b) { return (a[0] < b[0]) + 2U * (a[1] < b[1]); }
+PT_INLINE unsigned pt_at_most(pt_vec a, pt_vec b) { return (a[0] <= b[0]) + 2U * (a[1] <= b[1]); }
+#endif
+
+PT_INLINE int pt_lanes_in(unsigned mask) {
+  return PT_WIDTH == 2 ? (int)(mask - mask / 2) : __builtin_popcount(mask);
+}
+
+/* 64-bit words, as many as a vector has doubles. They may stand for anything. */
+typedef uint64_t pt_words
+    __attribute__((vector_size(PT_WIDTH * sizeof(uint64_t)), aligned(sizeof(uint64_t)), may_alias));
+
+/* Moves the lanes that `mask` names to the front, in order. The others hold anything. */
+PT_INLINE pt_words pt_compress(pt_words words, unsigned mask) {
+#if PT_WIDTH == 8
+  return (pt_words)_mm512_mask_compress_epi64((__m512i)words, (__mmask8)mask, (__m512i)words);
+#elif PT_WIDTH == 4
+#define PT_LANES_(a, b, c, d)                                                                      \
+  {2 * (a), 2 * (a) + 1, 2 * (b), 2 * (b) + 1, 2 * (c), 2 * (c) + 1, 2 * (d), 2 * (d) + 1}
+  static const _Alignas(32) int32_t HALVES[16][8] = {
+      PT_LANES_(0, 0, 0, 0), PT_LANES_(0, 0, 0, 0), PT_LANES_(1, 0, 0, 0), PT_LANES_(0, 1, 0, 0),
+      PT_LANES_(2, 0, 0, 0), PT_LANES_(0, 2, 0, 0), PT_LANES_(1, 2, 0, 0), PT_LANES_(0, 1, 2, 0),
+      PT_LANES_(3, 0, 0, 0), PT_LANES_(0, 3, 0, 0), PT_LANES_(1, 3, 0, 0), PT_LANES_(0, 1, 3, 0),
+      PT_LANES_(2, 3, 0, 0), PT_LANES_(0, 2, 3, 0), PT_LANES_(1, 2, 3, 0), PT_LANES_(0, 1, 2, 3)};
+#undef PT_LANES_
+  return (pt_words)_mm256_permutevar8x32_epi32((__m256i)words, *(const __m256i *)HALVES[mask]);
+#else
+  const uint64_t first_stays = -(uint64_t)(mask & 1);
+  return (pt_words){(words[0] & first_stays) | (words[1] & ~first_stays), words[1]};
+#endif
+}
+
+/* Four doubles or words on any unit, for data that is stored in records of four. */
+typedef double pt_quad __attribute__((vector_size(32), aligned(8), may_alias));
+typedef uint64_t pt_quad_words __attribute__((vector_size(32), aligned(8), may_alias));
+
+#define PT_EVEN_LANES(a, b) __builtin_shufflevector(a, b, 0, 4, 2, 6)
+#define PT_ODD_LANES(a, b) __builtin_shufflevector(a, b, 1, 5, 3, 7)
+#define PT_LOW_HALVES(a, b) __builtin_shufflevector(a, b, 0, 1, 4, 5)
+#define PT_HIGH_HALVES(a, b) __builtin_shufflevector(a, b, 2, 3, 6, 7)

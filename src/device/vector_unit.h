@@ -24,6 +24,18 @@ typedef enum { PT_EACH_VECTOR_UNIT(PT_UNIT_CONSTANT_, PT_UNIT_) PT_UNIT_COUNT } 
   extern const type PT_EACH_VECTOR_UNIT(PT_UNIT_DECLARATOR_, name) name##_end_
 #define PT_PER_UNIT_TABLE(name) {PT_EACH_VECTOR_UNIT(PT_UNIT_ADDRESS_, name)}
 
+/* For a plain loop in a file that is compiled once: marks a function to be vectorised for a unit.
+ */
+#define PT_TARGET_portable
+#define PT_TARGET_neon
+#if defined(__NVPTX__) || defined(__AMDGPU__)
+#define PT_TARGET_avx2
+#define PT_TARGET_avx512
+#else
+#define PT_TARGET_avx2 __attribute__((target("avx2,fma")))
+#define PT_TARGET_avx512 __attribute__((target("avx512f,avx512vl,avx512dq,fma")))
+#endif
+
 /* The widest unit of this processor, or the one that PARTITA_VECTOR_UNIT names. */
 pt_status pt_vector_unit_choose(pt_vector_unit *unit);
 

@@ -19,7 +19,7 @@ typedef struct {
   int error; /* the first errno */
 } output;
 
-static pt_status unwritable(const char *path, int error) {
+pt_status pt_unwritable(const char *path, int error) {
   return PT_FAIL(PT_ERR_OUTPUT, "%s: cannot be written: %s; check the folder and its free space",
                  path, strerror(error));
 }
@@ -30,7 +30,11 @@ static bool is_standard_output(const struct stat *file) {
          standard.st_ino == file->st_ino;
 }
 
-static FILE *open_standard_output(void) {
+FILE *pt_open_for_writing(const char *path, bool append) {
+  struct stat about;
+  if (stat(path, &about) != 0 || !is_standard_output(&about))
+    return fopen(path, append ? "a" : "w");
+  /* Opened by name, standard output would get a position of its own, and be overwritten. */
   const int copy = dup(STDOUT_FILENO);
   return copy < 0 ? NULL : fdopen(copy, "w");
 }
@@ -39,11 +43,11 @@ static FILE *open_standard_output(void) {
  * link to nothing yet, instead of writing through it. */
 static pt_status plan_output(output *out, const char *path, struct stat *about) {
   *out = (output){.path = path};
-  if (!*path) return unwritable("''", ENOENT);
+  if (!*path) return pt_unwritable("''", ENOENT);
   if (stat(path, about) == 0) {
-    if (S_ISDIR(about->st_mode)) return unwritable(path, EISDIR);
+    if (S_ISDIR(about->st_mode)) return pt_unwritable(path, EISDIR);
     if (is_standard_output(about)) return PT_OK;
-    if (access(path, W_OK) != 0) return unwritable(path, errno);
+    if (access(path, W_OK) != 0) return pt_unwritable(path, errno);
     if (!S_ISREG(about->st_mode) || !realpath(path, out->target)) return PT_OK;
   } else if (lstat(path, about) == 0) {
     return PT_OK;
@@ -57,16 +61,14 @@ static pt_status plan_output(output *out, const char *path, struct stat *about) 
 static pt_status open_output(output *out, const char *path) {
   struct stat about = {0};
   PT_PASS(plan_output(out, path, &about));
-  /* Opened by name, standard output would get a position of its own, and be overwritten. */
-  if (is_standard_output(&about)) out->file = open_standard_output();
-  else out->file = fopen(*out->draft ? out->draft : path, "w");
-  if (!out->file) return unwritable(path, errno);
+  out->file = pt_open_for_writing(*out->draft ? out->draft : path, false);
+  if (!out->file) return pt_unwritable(path, errno);
   if (*out->draft && S_ISREG(about.st_mode)) fchmod(fileno(out->file), about.st_mode & ACCESSPERMS);
   return PT_OK;
 }
 
-static void put(output *out, const char *piece, size_t bytes) {
-  if (!out->error && fwrite(piece, 1, bytes, out->file) != bytes) out->error = errno;
+static void put(FILE *file, const char *piece, size_t bytes, int *error) {
+  if (!*error && fwrite(piece, 1, bytes, file) != bytes) *error = errno;
 }
 
 static pt_status close_output(output *out) {
@@ -75,7 +77,7 @@ static pt_status close_output(output *out) {
   if (fclose(out->file) != 0 && !out->error) out->error = errno;
   if (*out->draft && !out->error && rename(out->draft, out->target) != 0) out->error = errno;
   if (*out->draft && out->error) remove(out->draft);
-  return out->error ? unwritable(out->path, out->error) : PT_OK;
+  return out->error ? pt_unwritable(out->path, out->error) : PT_OK;
 }
 
 static pt_status try_output(const char *path) {
@@ -101,33 +103,38 @@ static void send_pieces(pt_context *ctx, pt_piece_source *next, void *state, cha
   }
 }
 
-static void write_pieces(pt_context *ctx, output *out, pt_piece_source *next, void *state,
-                         char *piece) {
-  for (size_t bytes; (bytes = next(state, piece)) > 0;) put(out, piece, bytes);
+static void write_pieces(pt_context *ctx, FILE *file, pt_piece_source *next, void *state,
+                         char *piece, int *error) {
+  for (size_t bytes; (bytes = next(state, piece)) > 0;) put(file, piece, bytes, error);
   for (int rank = 1; rank < ctx->ranks;) {
     MPI_Status receipt;
     int bytes = 0;
     MPI_Recv(piece, PT_PIECE_BYTES, MPI_CHAR, rank, PT_TAG_WRITE, ctx->comm, &receipt);
     MPI_Get_count(&receipt, MPI_CHAR, &bytes);
-    if (bytes) put(out, piece, (size_t)bytes);
+    if (bytes) put(file, piece, (size_t)bytes, error);
     else rank++;
   }
 }
 
-pt_status pt_write_file(pt_context *ctx, const char *path, pt_piece_source *next, void *state) {
-  pt_status status;
+pt_status pt_gather_pieces(pt_context *ctx, FILE *file, pt_piece_source *next, void *state,
+                           int *error) {
   char *piece = NULL;
-  output out = {0};
-  const bool writes = ctx->rank == 0;
-  PT_TRY(pt_agree(ctx, PT_NEW(piece, PT_PIECE_BYTES)));
-  PT_TRY(pt_agree(ctx, writes ? open_output(&out, path) : PT_OK));
-
-  locale_t callers = uselocale(pt_c_locale());
-  if (writes) write_pieces(ctx, &out, next, state, piece);
-  else send_pieces(ctx, next, state, piece);
-  uselocale(callers);
-done:
-  if (out.file) status = close_output(&out);
+  const pt_status status = pt_agree(ctx, PT_NEW(piece, PT_PIECE_BYTES));
+  if (status == PT_OK) {
+    locale_t callers = uselocale(pt_c_locale());
+    if (ctx->rank == 0) write_pieces(ctx, file, next, state, piece, error);
+    else send_pieces(ctx, next, state, piece);
+    uselocale(callers);
+  }
   pt_free(piece);
-  return pt_agree(ctx, status);
+  return status;
+}
+
+pt_status pt_write_file(pt_context *ctx, const char *path, pt_piece_source *next, void *state) {
+  output out = {0};
+  PT_PASS(pt_agree(ctx, ctx->rank == 0 ? open_output(&out, path) : PT_OK));
+  const pt_status gathered = pt_gather_pieces(ctx, out.file, next, state, &out.error);
+  if (gathered != PT_OK) out.error = ENOMEM; /* so that no draft takes the file's place */
+  const pt_status closed = out.file ? close_output(&out) : PT_OK;
+  return pt_agree(ctx, gathered != PT_OK ? gathered : closed);
 }

@@ -12,3 +12,15 @@ typedef size_t pt_piece_source(void *state, char *piece);
 /* Collective. Writes all pieces in rank order. A plain file appears whole or not at all, and an
  * older one is kept until then. */
 pt_status pt_write_file(pt_context *ctx, const char *path, pt_piece_source *next, void *state);
+
+/* What the writers of files share. */
+
+/* Local. NULL, with errno, on failure. */
+FILE *pt_open_for_writing(const char *path, bool append);
+
+/* Local. The failure for an errno. */
+pt_status pt_unwritable(const char *path, int error);
+
+/* Collective. Writes all pieces to rank 0's open file, and keeps the first errno in `error`. */
+pt_status pt_gather_pieces(pt_context *ctx, FILE *file, pt_piece_source *next, void *state,
+                           int *error);

@@ -11,6 +11,14 @@ static inline uint64_t pt_bits_of(double value) {
   return both.bits;
 }
 
+static inline double pt_double_of(uint64_t bits) {
+  const union {
+    uint64_t bits;
+    double value;
+  } both = {.bits = bits};
+  return both.value;
+}
+
 /* A one-to-one mix in which every input bit reaches every output bit: SplitMix64's last step. */
 static inline uint64_t pt_mix(uint64_t bits) {
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;

@@ -1,0 +1,54 @@
+#include "io/journal.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "comm/collective.h"
+
+static pt_status open_here(const pt_context *ctx, pt_journal *journal, const char *path,
+                           bool append) {
+  PT_PASS(pt_copy_text(&journal->path, path));
+  if (ctx->rank != 0) return PT_OK;
+  journal->file = pt_open_for_writing(path, append);
+  return journal->file ? PT_OK : pt_unwritable(path, errno);
+}
+
+pt_status pt_journal_open(pt_context *ctx, pt_journal *journal, const char *path, bool append) {
+  const pt_status status = pt_agree(ctx, open_here(ctx, journal, path, append));
+  if (status != PT_OK) pt_journal_close(journal);
+  return status;
+}
+
+void pt_journal_print(const pt_journal *journal, const char *format, ...) {
+  if (!journal->file) return;
+  va_list arguments;
+  va_start(arguments, format);
+  vfprintf(journal->file, format, arguments);
+  va_end(arguments);
+}
+
+static pt_status flush_here(const pt_journal *journal, int error) {
+  if (!journal->file) return PT_OK;
+  if (fflush(journal->file) != 0 && !error) error = errno;
+  if (ferror(journal->file) && !error) error = EIO;
+  return error ? pt_unwritable(journal->path, error) : PT_OK;
+}
+
+pt_status pt_journal_flush(pt_context *ctx, const pt_journal *journal) {
+  return journal->path ? pt_agree(ctx, flush_here(journal, 0)) : PT_OK;
+}
+
+pt_status pt_journal_gather(pt_context *ctx, const pt_journal *journal, pt_piece_source *next,
+                            void *state) {
+  int error = 0;
+  PT_PASS(pt_gather_pieces(ctx, journal->file, next, state, &error));
+  return pt_agree(ctx, flush_here(journal, error));
+}
+
+void pt_journal_close(pt_journal *journal) {
+  if (journal->file) fclose(journal->file);
+  pt_free(journal->path);
+  *journal = (pt_journal){0};
+}

@@ -1,0 +1,26 @@
+/* A text file that grows as a run goes, such as a log or a trajectory. Rank 0 writes it. */
+#pragma once
+
+#include "io/writer.h"
+
+/* Starts as {0}, which discards what it is given. */
+typedef struct {
+  FILE *file; /* on rank 0 */
+  char *path; /* on all ranks, while it is open */
+} pt_journal;
+
+/* Collective. */
+pt_status pt_journal_open(pt_context *ctx, pt_journal *journal, const char *path, bool append);
+
+/* Local. A failure shows at the next flush. */
+void pt_journal_print(const pt_journal *journal, const char *format, ...) PT_PRINTF(2, 3);
+
+/* Collective. Says whether all so far has been written. */
+pt_status pt_journal_flush(pt_context *ctx, const pt_journal *journal);
+
+/* Collective. Appends the pieces of all ranks in rank order, and flushes. */
+pt_status pt_journal_gather(pt_context *ctx, const pt_journal *journal, pt_piece_source *next,
+                            void *state);
+
+/* Local. Flush first, to learn of failures. */
+void pt_journal_close(pt_journal *journal);
