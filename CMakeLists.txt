@@ -3,6 +3,7 @@ project(partita VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Solvers over MPI ranks and GPUs, with the same bits on any number of them")
 
 option(PARTITA_CG "Build the conjugate gradient solver" ON)
+option(PARTITA_MD "Build the molecular dynamics solver" ON)
 option(PARTITA_APPS "Build the command, the examples and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(PARTITA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PARTITA_WERROR "Treat warnings as errors" OFF)

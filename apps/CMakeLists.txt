@@ -18,3 +18,7 @@ if(PARTITA_CG)
     target_link_libraries(petsc_cg PRIVATE PkgConfig::PARTITA_PETSC MPI::MPI_C)
   endif()
 endif()
+
+if(PARTITA_MD)
+  target_sources(partita_command PRIVATE partita/md.c)
+endif()

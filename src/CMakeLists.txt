@@ -15,10 +15,11 @@ target_link_libraries(partita_internal INTERFACE partita_headers)
 add_library(partita_objects OBJECT
   base/error.c base/log.c base/memory.c base/number.c base/options.c base/text.c
   base/timer.c base/version.c
-  device/buffer.c device/runtime.c device/vector_unit.c
-  comm/collective.c comm/context.c comm/copy_rate.c comm/digest.c comm/halo.c comm/halo_plan.c
+  device/buffer.c device/runtime.c device/scan.c device/vector_unit.c
+  comm/collective.c comm/context.c comm/copy_rate.c comm/digest.c comm/directory.c
+  comm/halo.c comm/halo_offer.c comm/halo_plan.c
   comm/layout.c comm/placement.c comm/report.c comm/route.c comm/shift.c comm/sum.c comm/task.c
-  io/reader.c io/slices.c io/stream.c io/summary.c io/writer.c)
+  io/journal.c io/reader.c io/shared.c io/slices.c io/stream.c io/summary.c io/writer.c)
 target_link_libraries(partita_objects PUBLIC partita_internal partita_offload)
 set_source_files_properties(comm/context.c PROPERTIES COMPILE_DEFINITIONS
   "PT_COMPILER_NAME=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\";PT_OFFLOAD_NAME=\"${PARTITA_OFFLOAD_NAME}\"")
@@ -41,6 +42,17 @@ if(PARTITA_CG)
     cg/formats/assemble.c cg/formats/files.c cg/formats/fortran.c cg/formats/grid.c
     cg/formats/harwell_boeing.c cg/formats/matrix_market.c cg/formats/petsc_binary.c)
   partita_add_per_unit(objects cg cg/host_kernels.c)
+endif()
+
+if(PARTITA_MD)
+  # A new style is a new file, so the folder is the list.
+  file(GLOB_RECURSE md_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} md/*.c)
+  set(md_per_unit ${md_sources})
+  list(FILTER md_per_unit INCLUDE REGEX "_kernels[.]c$")
+  list(REMOVE_ITEM md_sources ${md_per_unit})
+  target_sources(partita_objects PRIVATE ${md_sources})
+  target_include_directories(partita_objects SYSTEM PUBLIC ${PARTITA_RANDOM123_DIR})
+  partita_add_per_unit(objects md ${md_per_unit})
 endif()
 
 add_library(partita SHARED ${objects})

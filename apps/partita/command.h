@@ -19,13 +19,13 @@ typedef struct {
 
 typedef struct {
   const char *name;
-  const char *operand; /* as the help calls it, or NULL if there is none */
+  const char *operand; /* as the help calls it, in [] if it is optional; or NULL */
   const char *purpose, *details;
   const option *options;
   pt_status (*run)(invocation *call); /* a failure's message is complain()'s, or the library's */
 } command;
 
-extern const command CG_COMMAND, INFO_COMMAND;
+extern const command CG_COMMAND, MD_COMMAND, INFO_COMMAND;
 
 /* Keeps the first message, which rank 0 prints at the end. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

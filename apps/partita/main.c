@@ -15,6 +15,10 @@ static const command *const COMMANDS[] = {
 #if PT_HAVE_CG
     &CG_COMMAND,
 #endif
+
+#if PT_HAVE_MD
+    &MD_COMMAND,
+#endif
     &INFO_COMMAND, NULL};
 
 static struct {
@@ -149,7 +153,7 @@ static int parse_and_run(const command *chosen, char **arguments, double process
   case VERSION_WANTED: return print_version();
   case PARSED: break;
   }
-  if (chosen->operand && !operand)
+  if (chosen->operand && *chosen->operand != '[' && !operand)
     complain("no %s was given; see partita %s --help", chosen->operand, chosen->name);
   if (common.checkpointing)
     complain("this version has no checkpoints; leave out --checkpoint, --checkpoint-every, "

@@ -69,6 +69,30 @@ static bool set_option(const option *known, const char *value) {
   return true;
 }
 
+/* A negative number is a value. Gives how many words it took, or 0 after a failure. */
+static int take_list(const option *known, char *const *words) {
+  int count = 0;
+  while (words[count] && (words[count][0] != '-' || strspn(words[count] + 1, "0123456789.")))
+    count++;
+  if (count == 0) complain("%s needs a value; write %s %s", known->name, known->name, known->value);
+  if (known->lists->count == MOST_WORD_LISTS) {
+    complain("%s is given over %d times; put the rest in a file", known->name, MOST_WORD_LISTS);
+    return 0;
+  }
+  known->lists->lists[known->lists->count++] = (word_list){words, count};
+  return count;
+}
+
+/* Gives how many of the words after it the option took, or -1 after a failure. */
+static int take_option(const option *known, const char *attached, char *const *words) {
+  if (known->lists) {
+    const int count = take_list(known, attached ? (char *[]){NULL} : words);
+    return count ? count : -1;
+  }
+  const bool follows = !attached && !known->flag && *words && strncmp(*words, "--", 2) != 0;
+  return set_option(known, follows ? *words : attached) ? follows : -1;
+}
+
 parse_result parse_options(const char *command_name, char **arguments, const option *const *tables,
                            const char **operand) {
   for (bool options_ended = false; *arguments; arguments++) {
@@ -92,10 +116,9 @@ parse_result parse_options(const char *command_name, char **arguments, const opt
       complain("unknown option '%.*s'; see partita %s --help", (int)length, word, command_name);
       return PARSE_FAILED;
     }
-    const char *value = word[length] ? word + length + 1 : NULL;
-    if (!value && !known->flag && arguments[1] && strncmp(arguments[1], "--", 2) != 0)
-      value = *++arguments;
-    if (!set_option(known, value)) return PARSE_FAILED;
+    const int taken = take_option(known, word[length] ? word + length + 1 : NULL, arguments + 1);
+    if (taken < 0) return PARSE_FAILED;
+    arguments += taken;
   }
   return PARSED;
 }

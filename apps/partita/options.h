@@ -5,6 +5,19 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { MOST_WORD_LISTS = 256 };
+
+/* The words that follow each use of an option, up to the next option. */
+typedef struct {
+  char *const *first;
+  int count;
+} word_list;
+
+typedef struct {
+  int count;
+  word_list lists[MOST_WORD_LISTS];
+} word_lists;
+
 /* The one target that is set tells the option's kind. A table ends with {0}. */
 typedef struct {
   const char *name;
@@ -16,6 +29,7 @@ typedef struct {
   int64_t least, most;
   double *real; /* finite, and not negative */
   int *choice;  /* the word's position in `value` */
+  word_lists *lists;
 } option;
 
 typedef enum { PARSED, PARSE_FAILED, HELP_WANTED, VERSION_WANTED } parse_result;

@@ -1,0 +1,136 @@
+/* partita md: runs a LAMMPS script, with lmp's own flags. */
+#include <errno.h>
+#include <partita/md.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "command.h"
+
+static struct {
+  const char *script, *log, *screen;
+  int echo;
+  double host_share;
+  word_lists variables, hints;
+} wanted = {.echo = 2};
+
+static const option OPTIONS[] = {
+    {"-in", "FILE", "the script, also as -i or as the operand (standard input)",
+     .text = &wanted.script},
+    {"-i", "FILE", .text = &wanted.script},
+    {"-var", "NAME VALUE...", "define an index variable, also as -v", .lists = &wanted.variables},
+    {"-v", "NAME VALUE...", .lists = &wanted.variables},
+    {"-log", "FILE", "the log, or none; also as -l (log.lammps)", .text = &wanted.log},
+    {"-l", "FILE", .text = &wanted.log},
+    {"-screen", "FILE", "where the tables go, or none; also as -sc (standard output)",
+     .text = &wanted.screen},
+    {"-sc", "FILE", .text = &wanted.screen},
+    {"-echo", "none|screen|log|both", "where commands are repeated; also as -e (log)",
+     .choice = &wanted.echo},
+    {"-e", "none|screen|log|both", .choice = &wanted.echo},
+    {"-sf", "STYLE", "a hint, which changes no result; so are -pk, -k and -nocite",
+     .lists = &wanted.hints},
+    {"-suffix", "STYLE", .lists = &wanted.hints},
+    {"-pk", "NAME...", .lists = &wanted.hints},
+    {"-package", "NAME...", .lists = &wanted.hints},
+    {"-k", "on|off...", .lists = &wanted.hints},
+    {"-kokkos", "on|off...", .lists = &wanted.hints},
+    {"-nocite", NULL, .flag = &(bool){false}},
+    {"-nc", NULL, .flag = &(bool){false}},
+    {"--host-share", "FRACTION", "of a rank's atoms, for the host beside its devices (0)",
+     .real = &wanted.host_share},
+    {0}};
+
+static bool is_file(const char *path) { return path && strcmp(path, "none") != 0; }
+
+static pt_status check_arguments(const invocation *call) {
+  if (call->operand && wanted.script) {
+    complain("two scripts were given, %s and %s; give one", call->operand, wanted.script);
+    return PT_ERR_INPUT;
+  }
+  if (call->operand) wanted.script = call->operand;
+  if (wanted.host_share >= 1) {
+    complain("--host-share cannot be %g; give from 0 to below 1", wanted.host_share);
+    return PT_ERR_INPUT;
+  }
+  const char *files[] = {wanted.script, call->summary_path, wanted.log ? wanted.log : "log.lammps",
+                         wanted.screen};
+  pt_status status = PT_OK;
+  for (size_t k = 1; k < sizeof files / sizeof *files; k++)
+    for (size_t other = 0; other < k && status == PT_OK; other++)
+      if (is_file(files[k])) status = check_distinct(files[k], files[other]);
+  return status;
+}
+
+static pt_status open_screen(invocation *call, FILE **screen) {
+  int rank = 0, failed = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  *screen = call->prints && !wanted.screen ? stdout : NULL;
+  call->prints = *screen;
+  if (rank == 0 && is_file(wanted.screen)) {
+    *screen = fopen(wanted.screen, "w");
+    failed = !*screen;
+    if (failed)
+      complain("%s: cannot be written: %s; choose another -screen", wanted.screen, strerror(errno));
+  }
+  MPI_Bcast(&failed, 1, MPI_INT, 0, MPI_COMM_WORLD);
+  return failed ? PT_ERR_OUTPUT : PT_OK;
+}
+
+/* A job may well start in a folder that it cannot write to, so the default log is not insisted on.
+ */
+static pt_status run_script(const invocation *call, pt_md *md) {
+  static const char *const ECHOES[] = {"echo none", "echo screen", "echo log", "echo both"};
+  pt_status status = pt_md_run_text(md, ECHOES[wanted.echo], NULL);
+  if (status == PT_OK && wanted.log) status = pt_md_open_log(md, wanted.log);
+  if (!wanted.log && pt_md_open_log(md, "log.lammps") != PT_OK && call->prints)
+    fprintf(stderr, "partita: warning: there will be no log: %s\n", pt_error_message());
+  for (int k = 0; k < wanted.variables.count && status == PT_OK; k++) {
+    const word_list *words = &wanted.variables.lists[k];
+    status =
+        pt_md_define(md, words->first[0], (const char *const *)words->first + 1, words->count - 1);
+  }
+  return status == PT_OK ? pt_md_run_file(md, wanted.script) : status;
+}
+
+static void summarise(invocation *call, const pt_md_state *state) {
+  static char digest[64];
+  if (state->digest) snprintf(digest, sizeof digest, "%s", state->digest);
+  add_integer(call, "atoms", state->atoms);
+  add_integer(call, "steps", state->steps);
+  add_integer(call, "neighbor_builds", state->neighbor_builds);
+  add_text(call, "digest", state->digest ? digest : NULL);
+}
+
+static pt_status run(invocation *call) {
+  FILE *screen = NULL;
+  pt_md *md = NULL;
+  pt_status status = check_arguments(call);
+  if (status == PT_OK) status = open_screen(call, &screen);
+  if (status == PT_OK)
+    status = pt_md_create(call->ctx,
+                          &PT_MD_OPTIONS(.screen = screen, .host_share = wanted.host_share), &md);
+  if (status == PT_OK) status = run_script(call, md);
+  if (status != PT_OK) complain("%s", pt_error_message());
+  const pt_md_state *state = md ? pt_md_describe(md) : &(pt_md_state){0};
+  summarise(call, state);
+  if (status == PT_OK && call->prints) {
+    print_placement(call->ctx);
+    printf("%-19s%s\n", "digest", state->digest);
+  }
+  if (status == PT_OK) print_report(call);
+  pt_md_destroy(md);
+  if (screen && screen != stdout && fclose(screen) != 0 && status == PT_OK) {
+    complain("%s: cannot be written: %s; check the disk", wanted.screen, strerror(errno));
+    status = PT_ERR_OUTPUT;
+  }
+  return status;
+}
+
+const command MD_COMMAND = {
+    .name = "md",
+    .operand = "[SCRIPT]",
+    .purpose = "run a LAMMPS input script: molecular dynamics",
+    .details =
+        "Runs a LAMMPS input script, as lmp does. The manual's page on md lists the commands.",
+    .options = OPTIONS,
+    .run = run};

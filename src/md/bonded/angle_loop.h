@@ -1,0 +1,51 @@
+/* Defines `kernel` for the angle style that includes it. The style has defined
+ *
+ *     static inline pt_bonded_term term(const double *values, double cosine, bool energy) */
+#pragma once
+
+#include "md/bonded/bonded.h"
+
+typedef struct {
+  pt_xyz arms[2], forces[2]; /* of the two ends */
+  double energy;
+} bend;
+
+static inline bend bend_of(const pt_bonded_job *job, const int32_t *angle, bool energy) {
+  const pt_xyz vertex = job->sites[angle[2]].xyz;
+  const pt_xyz a = pt_minus(job->sites[angle[1]].xyz, vertex),
+               b = pt_minus(job->sites[angle[3]].xyz, vertex);
+  const double a2 = pt_dot(a, a), b2 = pt_dot(b, b), inverse = 1 / sqrt(a2 * b2);
+  const double raw = pt_dot(a, b) * inverse, cosine = raw > 1 ? 1 : raw < -1 ? -1 : raw;
+  const pt_bonded_term result = term(job->coefficients[angle[0]].values, cosine, energy);
+  const double along = result.force * cosine, across = result.force * inverse;
+  return (bend){{a, b},
+                {pt_minus(pt_times(along / a2, a), pt_times(across, b)),
+                 pt_minus(pt_times(along / b2, b), pt_times(across, a))},
+                result.energy};
+}
+
+static void kernel(pt_bonded_job job) {
+  if (job.forces)
+    PT_EACH(&job.exec, atom, job.owned, {
+      const int32_t *angle = job.members + atom * job.width, *end = angle + job.width;
+      pt_xyz force = job.forces[atom];
+      for (; angle < end && angle[0]; angle += 4) {
+        const bend result = bend_of(&job, angle, false);
+        if (angle[2] == atom) force = pt_minus(force, pt_plus(result.forces[0], result.forces[1]));
+        else force = pt_plus(force, angle[1] == atom ? result.forces[0] : result.forces[1]);
+      }
+      job.forces[atom] = force;
+    });
+  if (job.sums)
+    PT_SUM(&job.exec, job.sums, atom, job.owned, {
+      const int32_t *angle = job.members + atom * job.width, *end = angle + job.width;
+      for (; angle < end && angle[0]; angle += 4) {
+        if (angle[2] != atom) continue; /* its vertex counts it */
+        const bend result = bend_of(&job, angle, true);
+        PT_ADD(0, result.energy);
+        for (int k = 0; k < PT_TENSOR; k++)
+          PT_ADD(1 + k, pt_outer(result.arms[0], result.forces[0], k) +
+                            pt_outer(result.arms[1], result.forces[1], k));
+      }
+    });
+}

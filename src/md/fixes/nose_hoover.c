@@ -1,0 +1,122 @@
+/* fix nvt and npt. The first is the second with a barostat that holds no axis. */
+#include "md/fixes/barostat.h"
+#include "md/fixes/verlet.h"
+
+typedef struct {
+  pt_module module;
+  double start, stop, damping;
+  pt_thermometer *meter; /* during a run */
+  double heat, freedoms; /* the target's kT, and the thermometer's */
+  double temperature;    /* as last read, and scaled since */
+  pt_chain chain;
+  pt_barostat barostat;
+} thermostat;
+
+static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
+  thermostat *self = (thermostat *)module;
+  const bool holds_pressure = module->style->changes_box;
+  PT_PASS(pt_barostat_create(md, &self->barostat, args));
+  if (!pt_seek(args, "temp"))
+    return PT_FAIL(PT_ERR_INPUT, "fix %s lacks its temperature; add 'temp START STOP DAMP'",
+                   module->style->name);
+  if (holds_pressure && !self->barostat.axes)
+    return PT_FAIL(PT_ERR_INPUT, "fix npt lacks its pressure; add iso, aniso, x, y or z");
+  self->start = pt_take_positive(args, "a temperature");
+  self->stop = pt_take_positive(args, "a temperature");
+  self->damping = pt_take_positive(args, "a damping time");
+  module->has_scalar = module->scalar.extensive = true;
+  PT_PASS(pt_add_helper(md, module, "temp", holds_pressure ? 1 : module->group, "temp", NULL,
+                        &module->thermometer));
+  return holds_pressure ? pt_add_helper(md, module, "press", 1, "pressure",
+                                        module->thermometer.text, &(pt_name){""})
+                        : PT_OK;
+}
+
+static void aim(const pt_md *md, thermostat *self) {
+  self->heat = md->units->boltzmann * pt_ramp(md, self->start, self->stop);
+  pt_chain_weigh(&self->chain, self->heat, self->freedoms, self->damping);
+  if (self->barostat.axes) pt_barostat_aim(md, &self->barostat);
+}
+
+static pt_status read_temperature(pt_md *md, thermostat *self) {
+  PT_PASS(pt_read_thermometer(md, self->meter));
+  self->temperature = self->meter->temperature;
+  self->freedoms = self->meter->freedoms;
+  return PT_OK;
+}
+
+static pt_status begin(pt_md *md, pt_module *module) {
+  thermostat *self = (thermostat *)module;
+  PT_PASS(pt_find_thermometer(md, module->thermometer.text, &self->meter));
+  PT_PASS(read_temperature(md, self));
+  aim(md, self);
+  pt_chain_start(&self->chain, self->heat);
+  if (self->barostat.axes) pt_barostat_start(md, &self->barostat, self->heat);
+  return PT_OK;
+}
+
+static void advance_chain(pt_md *md, thermostat *self) {
+  const double factor =
+      pt_chain_advance(&self->chain, self->freedoms * md->units->boltzmann * self->temperature,
+                       self->freedoms * self->heat, self->heat, md->timestep);
+  self->temperature *= factor * factor;
+  pt_scale_velocities(md, self->module.group,
+                      pt_thermal_factors(self->meter, (pt_xyz){{factor, factor, factor}}));
+}
+
+static pt_status first_half(pt_md *md, pt_module *module) {
+  thermostat *self = (thermostat *)module;
+  pt_barostat *barostat = &self->barostat;
+  if (barostat->axes) pt_barostat_advance_chain(md, barostat, self->heat);
+  aim(md, self);
+  advance_chain(md, self);
+  if (!barostat->axes) {
+    pt_kick_and_drift(md, module->group);
+    return PT_OK;
+  }
+  PT_PASS(pt_barostat_push(md, barostat, self->meter));
+  pt_barostat_drag(md, barostat, self->meter, module->group);
+  pt_kick(md, module->group);
+  PT_PASS(pt_barostat_stretch(md, barostat));
+  pt_drift(md, module->group);
+  return pt_barostat_stretch(md, barostat);
+}
+
+static pt_status second_half(pt_md *md, pt_module *module) {
+  thermostat *self = (thermostat *)module;
+  pt_barostat *barostat = &self->barostat;
+  pt_kick(md, module->group);
+  if (barostat->axes) pt_barostat_drag(md, barostat, self->meter, module->group);
+  PT_PASS(read_temperature(md, self));
+  if (barostat->axes) PT_PASS(pt_barostat_push(md, barostat, self->meter));
+  advance_chain(md, self);
+  if (barostat->axes) pt_barostat_advance_chain(md, barostat, self->heat);
+  return PT_OK;
+}
+
+/* With the atoms' own, this energy is conserved. */
+static pt_status measure(pt_md *md, pt_module *module) {
+  const thermostat *self = (const thermostat *)module;
+  module->scalar.value = pt_chain_energy(&self->chain, self->freedoms * self->heat, self->heat) +
+                         pt_barostat_energy(md, &self->barostat, self->heat);
+  return PT_OK;
+}
+
+const pt_module_style PT_FIX_NVT = {
+    "nvt",
+    "{ temp #START #STOP #DAMP }",
+    sizeof(thermostat),
+    create,
+    .at = {[PT_RUN_BEGINS] = begin, [PT_FIRST_HALF] = first_half, [PT_SECOND_HALF] = second_half},
+    .measure = measure,
+    .is_thermostat = true};
+const pt_module_style PT_FIX_NPT = {
+    "npt",
+    "{ temp|iso|aniso|x|y|z #START #STOP #DAMP }",
+    sizeof(thermostat),
+    create,
+    .at = {[PT_RUN_BEGINS] = begin, [PT_FIRST_HALF] = first_half, [PT_SECOND_HALF] = second_half},
+    .measure = measure,
+    .is_thermostat = true,
+    .changes_box = true,
+    .needs_virial = true};

@@ -1,0 +1,46 @@
+#include "md/output/console.h"
+
+#include <stdarg.h>
+
+#include "base/log.h"
+#include "md/md.h"
+
+void pt_console_print(const pt_md *md, const char *format, ...) {
+  FILE *const files[] = {md->session.console.screen, md->session.console.log.file};
+  for (size_t k = 0; k < PT_COUNT_OF(files); k++) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (files[k]) vfprintf(files[k], format, arguments);
+    va_end(arguments);
+  }
+}
+
+void pt_console_warn(const pt_md *md, const char *format, ...) {
+  char text[PT_MESSAGE_SIZE];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  pt_warn(md->ctx->log, "%s", text);
+  pt_journal_print(&md->session.console.log, "WARNING: %s\n", text);
+}
+
+void pt_console_echo(const pt_md *md, const char *line) {
+  const pt_console *console = &md->session.console;
+  if (md->session.script.rehearsal) return;
+  if (console->echoes_to_screen && console->screen) fprintf(console->screen, "%s\n", line);
+  if (console->echoes_to_log) pt_journal_print(&console->log, "%s\n", line);
+}
+
+pt_status pt_console_open_log(pt_md *md, const char *path, bool append) {
+  pt_journal *log = &md->session.console.log;
+  const pt_status status = pt_console_flush(md);
+  pt_journal_close(log);
+  if (status != PT_OK || pt_same(path, "none")) return status;
+  return pt_journal_open(md->ctx, log, path, append);
+}
+
+pt_status pt_console_flush(pt_md *md) {
+  if (md->session.console.screen) fflush(md->session.console.screen);
+  return pt_journal_flush(md->ctx, &md->session.console.log);
+}

@@ -1,0 +1,138 @@
+#include "md/output/thermo.h"
+
+#include "md/commands/command.h"
+#include "md/modules/thermometer.h"
+
+static const pt_name DEFAULT_THERMOMETER = {"thermo_temp"};
+
+static pt_status add_keyword(pt_list *columns, const char *name) {
+  return pt_add_column(columns, (pt_column){.keyword = pt_find_keyword(name)});
+}
+
+static pt_status add_defaults(pt_list *columns) {
+  static const char *const NAMES[] = {"step", "temp", "epair", "emol", "etotal", "press", "vol"};
+  for (size_t k = 0; k < PT_COUNT_OF(NAMES); k++) PT_PASS(add_keyword(columns, NAMES[k]));
+  return PT_OK;
+}
+
+pt_status pt_thermo_begin(pt_md *md) {
+  md->thermo = (pt_thermo){.thermometer = DEFAULT_THERMOMETER, .norm = PT_NORM_BY_UNITS};
+  PT_PASS(pt_agree(md->ctx, add_defaults(&md->thermo.columns)));
+  PT_PASS(pt_add_compute(md, (pt_module){.id = DEFAULT_THERMOMETER, .group = 1}, "temp", NULL));
+  PT_PASS(pt_add_compute(md, (pt_module){.id = {"thermo_press"}, .group = 1}, "pressure",
+                         "thermo_temp"));
+  return pt_add_compute(md, (pt_module){.id = {"thermo_pe"}, .group = 1}, "pe", NULL);
+}
+
+void pt_thermo_destroy(pt_thermo *thermo) { pt_list_free(&thermo->columns); }
+
+double pt_thermo_shown(const pt_md *md, pt_quantity quantity) {
+  const bool per_atom =
+      md->thermo.norm == PT_NORM_BY_UNITS ? md->units->reduced : md->thermo.norm == PT_NORM_YES;
+  return quantity.extensive && per_atom && md->atoms ? quantity.value / (double)md->atoms
+                                                     : quantity.value;
+}
+
+static int64_t columns_shown(const pt_md *md) {
+  bool changes = pt_box_shrinks(&md->box);
+  for (int64_t k = 0; k < md->fixes.count; k++)
+    changes |= pt_module_at(&md->fixes, k)->style->changes_box;
+  return md->thermo.columns.count - (!md->thermo.custom && !changes);
+}
+
+static void write_header(const pt_md *md, int64_t count) {
+  const pt_column *columns = md->thermo.columns.items;
+  for (int64_t k = 0; k < count; k++) {
+    const int room =
+        (int)pt_max((columns[k].whole ? 11 : 14) - (int64_t)strlen(columns[k].title), 0);
+    pt_console_print(md, "%*s%s%*s%s", room / 2, "", columns[k].title, room - room / 2, "",
+                     k + 1 < count ? " " : "\n");
+  }
+}
+
+pt_status pt_thermo_write(pt_md *md, bool with_header) {
+  const pt_column *columns = md->thermo.columns.items;
+  const int64_t count = columns_shown(md);
+  pt_quantity values[PT_MOST_COLUMNS] = {{0}};
+  for (int64_t k = 0; k < count; k++)
+    PT_PASS(columns[k].keyword ? pt_keyword_value(md, columns[k].keyword, &values[k].value)
+                               : pt_reference_value(md, &columns[k].reference, &values[k]));
+  if (with_header) write_header(md, count);
+  for (int64_t k = 0; k < count; k++) {
+    char cell[PT_LONGEST_CELL + 1];
+    pt_print_cell(&columns[k], columns[k].whole ? "%10" PRId64 " " : "% -14.8g",
+                  pt_thermo_shown(md, values[k]), cell);
+    pt_console_print(md, "%s%s", cell, k + 1 < count ? " " : "\n");
+  }
+  return md->thermo.flushes ? pt_console_flush(md) : PT_OK;
+}
+
+static pt_status run_thermo(pt_md *md, pt_args *args) {
+  md->thermo.every = pt_take_whole(args, "an interval", 0, INT64_MAX);
+  return args->status;
+}
+
+static pt_status check_thermo_style(pt_args *args) {
+  for (args->next++; pt_more(args); args->next++)
+    if (!pt_find_keyword(pt_peek(args)) && !pt_is_reference(pt_peek(args)))
+      PT_REJECT(args, "the thermo keyword '%s' is not supported; the manual lists those that are",
+                pt_peek(args));
+  return args->status;
+}
+
+static pt_status take_column(const pt_md *md, pt_args *args, pt_list *columns) {
+  if (!pt_is_reference(pt_peek(args))) return add_keyword(columns, pt_take_text(args, "a keyword"));
+  pt_list references = {0};
+  pt_status status = pt_take_references(md, args, false, &references);
+  for (int64_t k = 0; k < references.count && status == PT_OK; k++)
+    status =
+        pt_add_column(columns, (pt_column){.reference = ((pt_reference *)references.items)[k]});
+  pt_list_free(&references);
+  return status;
+}
+
+/* As in lmp, a new style undoes thermo_modify. */
+static pt_status run_thermo_style(pt_md *md, pt_args *args) {
+  pt_thermo thermo = {.custom = pt_take_if(args, "custom"),
+                      .every = md->thermo.every,
+                      .thermometer = DEFAULT_THERMOMETER,
+                      .norm = PT_NORM_BY_UNITS};
+  pt_status status = thermo.custom ? PT_OK : add_defaults(&thermo.columns);
+  while (thermo.custom && status == PT_OK && pt_more(args))
+    status = take_column(md, args, &thermo.columns);
+  pt_thermo_destroy(status == PT_OK ? &md->thermo : &thermo);
+  if (status == PT_OK) md->thermo = thermo;
+  return status;
+}
+
+static pt_status use_thermometer(pt_md *md, pt_name id) {
+  pt_thermometer *meter = NULL;
+  pt_module *pressure = NULL;
+  PT_PASS(pt_find_thermometer(md, id.text, &meter));
+  PT_PASS(pt_need_module(md, false, "thermo_press", &pressure));
+  md->thermo.thermometer = pressure->thermometer = id;
+  return PT_OK;
+}
+
+static pt_status run_thermo_modify(pt_md *md, pt_args *args) {
+  pt_thermo *thermo = &md->thermo;
+  while (pt_more(args)) {
+    if (pt_take_if(args, "temp")) PT_PASS(use_thermometer(md, pt_take_name(args)));
+    if (pt_take_if(args, "format")) PT_PASS(pt_take_format(args, &thermo->columns));
+    if (pt_take_if(args, "norm")) thermo->norm = pt_take_switch(args) ? PT_NORM_YES : PT_NORM_NO;
+    if (pt_take_if(args, "flush")) thermo->flushes = pt_take_switch(args);
+    if (pt_take_if(args, "lost"))
+      thermo->lost =
+          (pt_loss_rule)pt_take_choice(args, (const char *[]){"error", "warn", "ignore", NULL});
+  }
+  return args->status;
+}
+
+const pt_command PT_THERMO_COMMANDS[] = {
+    {"thermo", "%N", PT_ANY_TIME, run_thermo},
+    {"thermo_style", "( one | custom $KEYWORD ... )", PT_ANY_TIME, run_thermo_style,
+     check_thermo_style},
+    {"thermo_modify",
+     "{ temp $ID | norm|flush ?yes/no | lost error|warn|ignore | " PT_FORMAT_USAGE " }",
+     PT_ANY_TIME, run_thermo_modify},
+    {0}};

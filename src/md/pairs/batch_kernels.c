@@ -1,0 +1,218 @@
+/* The host's way through a half list, compiled once for each vector unit.
+ *
+ * A batch at a time, it keeps the pairs that are within the cutoff, lets the style work on them as
+ * plain arrays, and adds the results to both atoms. Each of these loops is short, so the processor
+ * overlaps many of its rounds, and none has a branch that depends on the atoms. */
+#include "device/simd.h"
+#include "md/pairs/job.h"
+
+enum { GROUP = 4 * PT_WIDTH, STREAMS = 4, ROUNDED_TO = 8 };
+
+#define SEPARATION(sites, pair)                                                                    \
+  (*(const pt_quad *)((sites) + pt_first_offset(pair)) -                                           \
+   *(const pt_quad *)((sites) + pt_second_offset(pair)))
+
+/* Each is (x x + y y) + z z, as pt_dot has it. */
+PT_INLINE void square_four(const double *sites, const uint64_t *pairs, double *r2) {
+  pt_quad d[4];
+  PT_UNROLLED
+  for (int k = 0; k < 4; k++) {
+    d[k] = SEPARATION(sites, pairs[k]);
+    d[k] *= d[k];
+    if (PT_WIDTH == 2) r2[k] = d[k][0] + d[k][1] + d[k][2];
+  }
+  if (PT_WIDTH == 2) return;
+  const pt_quad ab = PT_EVEN_LANES(d[0], d[1]) + PT_ODD_LANES(d[0], d[1]);
+  const pt_quad cd = PT_EVEN_LANES(d[2], d[3]) + PT_ODD_LANES(d[2], d[3]);
+  *(pt_quad *)r2 =
+      __builtin_shufflevector(ab, cd, 0, 1, 6, 7) + __builtin_shufflevector(ab, cd, 2, 3, 4, 5);
+}
+
+static void keep_near_pairs(pt_pair_batch *restrict batch, const uint64_t *restrict pairs,
+                            int count) {
+  const double *sites = (const double *)batch->job->sites, cutoff2 = batch->job->cutoff2;
+  double *r2 = batch->r2;
+  for (int k = 0; k < count; k += 4) {
+    __builtin_prefetch(pairs + k + PT_BATCH);
+    square_four(sites, pairs + k, r2 + k);
+  }
+  for (int k = count; k % GROUP; k++) r2[k] = cutoff2;
+
+  /* Loads come before stores: some processors let no load pass a store whose address is open. */
+  int kept = 0;
+  for (int k = 0; k < count; k += GROUP) {
+    pt_vec squares[4];
+    pt_words listed[4];
+    PT_UNROLLED
+    for (int v = 0; v < 4; v++) {
+      squares[v] = pt_load(&r2[k + v * PT_WIDTH]);
+      listed[v] = *(const pt_words *)&pairs[k + v * PT_WIDTH];
+    }
+    PT_UNROLLED
+    for (int v = 0; v < 4; v++) {
+      const unsigned near = pt_below(squares[v], pt_splat(cutoff2));
+      *(pt_words *)&r2[kept] = pt_compress((pt_words)squares[v], near);
+      *(pt_words *)&batch->pairs[kept] = pt_compress(listed[v], near);
+      kept += pt_lanes_in(near);
+    }
+  }
+  for (int k = 0; k < ROUNDED_TO; k++) {
+    r2[kept + k] = cutoff2;
+    batch->pairs[kept + k] = 0;
+  }
+  batch->count = (kept + ROUNDED_TO - 1) / ROUNDED_TO * ROUNDED_TO;
+}
+
+static void run_style(pt_pair_batch *restrict batch, const pt_batch_kernel *kernel) {
+  const pt_pair_job *job = batch->job;
+  const pt_identity *who = job->identities;
+  const double *values = job->values;
+  const int count = batch->count, types = job->types;
+  for (int k = 0; k < count && !job->uniform; k++)
+    batch->kinds[k] = pt_kind_of(types, who[pt_first_site(batch->pairs[k])].type,
+                                 who[pt_second_site(batch->pairs[k])].type);
+  for (int k = 0; k < count && kernel->reads_values; k++) {
+    batch->first_values[k] = values[pt_first_site(batch->pairs[k])];
+    batch->second_values[k] = values[pt_second_site(batch->pairs[k])];
+  }
+  kernel->run(batch);
+}
+
+static int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
+
+/* A pair with a ghost is listed again where that atom is owned, so the others count twice. */
+static void add_tally(const pt_pair_job *job, int which, uint64_t sum) {
+  const double times = job->side == PT_INTERIOR ? 2 : 1;
+  pt_exact_add(&job->sums[which], times * pt_fixed_high((int64_t)sum));
+  pt_exact_add(&job->sums[which], times * pt_fixed_low((int64_t)sum));
+}
+
+static void tally_energies(const pt_pair_batch *batch) {
+  const pt_pair_job *job = batch->job;
+  const double scale = job->scales.of[PT_SCALE_ENERGY];
+  int64_t largest = job->largest[PT_SCALE_ENERGY];
+  for (int which = PT_PAIR_VDWL; which <= PT_PAIR_COULOMB; which++) {
+    uint64_t sum = 0;
+    for (int k = 0; k < batch->count; k++) {
+      largest = larger(largest, pt_size_of(batch->results[1 + which][k]));
+      sum += pt_fixed(batch->results[1 + which][k] * scale);
+    }
+    add_tally(job, which, sum);
+  }
+  job->largest[PT_SCALE_ENERGY] = largest;
+}
+
+static void tally_virial(const pt_pair_batch *batch) {
+  const pt_pair_job *job = batch->job;
+  const double *sites = (const double *)job->sites, *forces = batch->results[0];
+  const double scale = job->scales.of[PT_SCALE_VIRIAL];
+  int64_t largest = job->largest[PT_SCALE_VIRIAL];
+  for (int k = 0; k < batch->count; k++)
+    largest = larger(largest, pt_size_of(forces[k] * batch->r2[k]));
+  job->largest[PT_SCALE_VIRIAL] = largest;
+
+  pt_quad_words squares = {0}, products = {0}; /* xx yy zz, and xy yz zx; then the bias */
+  for (int k = 0; k < batch->count; k++) {
+    const pt_quad d = SEPARATION(sites, batch->pairs[k]);
+    const double force = forces[k] * scale;
+    squares += (pt_quad_words)(d * d * force + PT_FIXED_BIAS);
+    products +=
+        (pt_quad_words)(d * __builtin_shufflevector(d, d, 1, 2, 0, 3) * force + PT_FIXED_BIAS);
+  }
+  const uint64_t tensor[] = {squares[0],  squares[1],  squares[2],
+                             products[0], products[2], products[1]};
+  for (int k = 0; k < PT_TENSOR; k++) add_tally(job, PT_PAIR_VIRIAL + k, tensor[k] - squares[3]);
+}
+
+/* Neighbouring pairs share an atom, and would wait for each other's sums. So the batch is taken as
+ * several streams. */
+static void add_forces(pt_pair_batch *restrict batch) {
+  const pt_pair_job *job = batch->job;
+  const double *sites = (const double *)job->sites, scale = job->scales.of[PT_SCALE_FORCE];
+  uint64_t *sums = (uint64_t *)job->force_sums;
+  double *forces = batch->results[0];
+  int64_t largest = job->largest[PT_SCALE_FORCE];
+  const int count = batch->count, length = count / STREAMS;
+  for (int k = 0; k < count; k++) {
+    largest = larger(largest, pt_size_of(forces[k] * batch->r2[k] * forces[k]));
+    forces[k] *= scale;
+  }
+  job->largest[PT_SCALE_FORCE] = largest;
+
+  for (int k = 0; k < length; k++) {
+    uint64_t pairs[STREAMS];
+    pt_quad_words terms[STREAMS];
+    PT_UNROLLED
+    for (int s = 0; s < STREAMS; s++) {
+      pairs[s] = batch->pairs[s * length + k];
+      terms[s] =
+          (pt_quad_words)(SEPARATION(sites, pairs[s]) * forces[s * length + k] + PT_FIXED_BIAS);
+    }
+    PT_UNROLLED
+    for (int s = 0; s < STREAMS; s++) {
+      *(pt_quad_words *)(sums + pt_first_offset(pairs[s])) += terms[s];
+      *(pt_quad_words *)(sums + pt_second_offset(pairs[s])) -= terms[s];
+    }
+  }
+}
+
+static void finish_forces(pt_pair_batch *batch) {
+  if (batch->job->tally & PT_TALLY_ENERGY) tally_energies(batch);
+  if (batch->job->tally & PT_TALLY_VIRIAL) tally_virial(batch);
+  add_forces(batch);
+}
+
+static void finish_densities(pt_pair_batch *restrict batch) {
+  const pt_pair_job *job = batch->job;
+  const double scale = job->scales.of[PT_SCALE_DENSITY];
+  const int count = batch->count, length = count / STREAMS;
+  uint64_t terms[2][PT_BATCH], *sums = job->density_sums;
+  int64_t largest = job->largest[PT_SCALE_DENSITY];
+  for (int end = 0; end < 2; end++) {
+    for (int k = 0; k < count; k++) {
+      largest = larger(largest, pt_size_of(batch->results[end][k]));
+      terms[end][k] = pt_fixed(batch->results[end][k] * scale);
+    }
+  }
+  job->largest[PT_SCALE_DENSITY] = largest;
+  for (int k = 0; k < length; k++) {
+    uint64_t pairs[STREAMS];
+    PT_UNROLLED
+    for (int s = 0; s < STREAMS; s++) pairs[s] = batch->pairs[s * length + k];
+    PT_UNROLLED
+    for (int s = 0; s < STREAMS; s++) {
+      sums[pt_first_site(pairs[s])] += terms[0][s * length + k];
+      sums[pt_second_site(pairs[s])] += terms[1][s * length + k];
+    }
+  }
+}
+
+static void run_batches(const pt_pair_job *job, const pt_half_list *list,
+                        const pt_batch_kernel *kernel, void (*finish)(pt_pair_batch *)) {
+  pt_pair_batch batch;
+  batch.job = job;
+  for (int mark = 0; mark < PT_MARKS; mark++) {
+    const pt_list *pairs = &list->pairs[job->side][mark];
+    batch.weight = job->weights.plain[mark];
+    batch.coulomb_weight = job->weights.coulomb[mark];
+    for (int64_t done = 0; done < pairs->count; done += PT_BATCH) {
+      const int64_t left = pairs->count - done;
+      keep_near_pairs(&batch, (const uint64_t *)pairs->items + done,
+                      left < PT_BATCH ? (int)left : PT_BATCH);
+      run_style(&batch, kernel);
+      finish(&batch);
+    }
+  }
+}
+
+static void forces(const pt_pair_job *job, const pt_half_list *list,
+                   const pt_batch_kernel *kernel) {
+  run_batches(job, list, kernel, finish_forces);
+}
+
+static void densities(const pt_pair_job *job, const pt_half_list *list,
+                      const pt_batch_kernel *kernel) {
+  run_batches(job, list, kernel, finish_densities);
+}
+
+const pt_host_pairs PT_PER_UNIT(pt_host_pairs) = {forces, densities};

@@ -1,0 +1,167 @@
+/* What the kernels of pair styles are given. The inline functions are for host and device. */
+#pragma once
+
+#include "device/loops.h"
+#include "md/lists/half_list.h"
+#include "numeric/fixed.h"
+
+/* The findings of pair kernels are the largest terms in this order; for forces, their squares. */
+enum { PT_SCALE_DENSITY, PT_SCALE_FORCE, PT_SCALE_VIRIAL, PT_SCALE_ENERGY, PT_SCALES };
+typedef struct {
+  double of[PT_SCALES];
+} pt_scales;
+
+enum { PT_TALLY_ENERGY = 1, PT_TALLY_VIRIAL = 2, PT_TALLY_ALL = 3 };
+enum {
+  PT_PAIR_VDWL,
+  PT_PAIR_COULOMB,
+  PT_PAIR_VIRIAL,
+  PT_PAIR_TALLIES = PT_PAIR_VIRIAL + PT_TENSOR
+};
+
+/* The host leaves PT_FIXED_BIAS in every term. The fourth word collects just that, to be taken off
+ * the others at the end. */
+typedef struct {
+  uint64_t at[3], bias;
+} pt_force_sum;
+
+/* By mark. */
+typedef struct {
+  double plain[PT_MARKS], coulomb[PT_MARKS];
+} pt_special_weights;
+#define PT_DEFAULT_SPECIAL_WEIGHTS {{1, 0, 0, 0}, {1, 0, 0, 0}}
+
+/* One side of one part. The pointers are on its place. */
+typedef struct {
+  pt_exec exec;
+  pt_side side;
+  unsigned tally;
+  int64_t owned;
+  const pt_site *sites;
+  const pt_identity *identities;
+  double *values;
+  pt_rows rows;             /* on a device */
+  const void *coefficients; /* the style's, by pt_kind_of */
+  const double *tables;
+  int types;
+  bool uniform; /* all kinds have the same coefficients */
+  double cutoff2;
+  pt_special_weights weights;
+  unsigned dropped_marks;
+  pt_scales scales;
+  pt_force_sum *force_sums;
+  uint64_t *density_sums;
+  uint64_t *tallies; /* on a device: PT_PAIR_TALLIES for each atom */
+  pt_exact *sums;
+  int64_t *largest;
+} pt_pair_job;
+
+/* What a style's arithmetic takes and gives. It must give the same bits with the atoms swapped. */
+typedef struct {
+  double r2;
+  double first_value, second_value;
+  double weight, coulomb_weight;
+} pt_pair;
+
+typedef struct {
+  double force; /* over the distance; positive where they repel */
+  double vdwl, coulomb;
+} pt_pair_term;
+
+/* On the host, pairs within the cutoff come in batches, padded to whole vectors with pairs at it.
+ */
+enum { PT_BATCH = 512 };
+typedef struct {
+  const pt_pair_job *job;
+  int count;
+  double weight, coulomb_weight;
+  _Alignas(64) double r2[PT_BATCH + PT_LIST_PADDING];
+  uint64_t pairs[PT_BATCH + PT_LIST_PADDING];
+  int32_t kinds[PT_BATCH];                                /* unless the job is uniform */
+  double first_values[PT_BATCH], second_values[PT_BATCH]; /* if the kernel reads values */
+  /* What the kernel sets: the members of pt_pair_term, the last two only for a tally of the energy;
+   * or the densities at the first and at the second atom. */
+  double results[3][PT_BATCH];
+} pt_pair_batch;
+
+typedef struct {
+  void (*run)(pt_pair_batch *batch);
+  bool reads_values;
+} pt_batch_kernel;
+
+typedef struct {
+  void (*device)(pt_pair_job job);
+  const pt_batch_kernel *host[PT_UNIT_COUNT];
+} pt_pair_kernels;
+
+/* The host's loops around a style's kernel. */
+typedef struct {
+  void (*forces)(const pt_pair_job *job, const pt_half_list *list, const pt_batch_kernel *kernel);
+  void (*densities)(const pt_pair_job *job, const pt_half_list *list,
+                    const pt_batch_kernel *kernel);
+} pt_host_pairs;
+PT_DECLARE_PER_UNIT(pt_host_pairs, pt_host_pairs);
+
+/* On a device, PT_LANES threads share an atom's row. */
+
+typedef struct {
+  pt_xyz separation;
+  pt_pair pair;
+  int32_t kind;
+} pt_neighbor;
+
+/* Says whether entry k of the atom's row acts. */
+static inline bool pt_neighbor_at(const pt_pair_job *job, int64_t atom, int32_t k,
+                                  pt_neighbor *out) {
+  const uint32_t entry = *pt_entry(&job->rows, atom, (int)job->side, k);
+  const int32_t other = pt_entry_site(entry);
+  const int mark = pt_entry_mark(entry);
+  out->separation = pt_minus(job->sites[atom].xyz, job->sites[other].xyz);
+  const double r2 = pt_dot(out->separation, out->separation);
+  if (!(r2 < job->cutoff2) || job->dropped_marks >> mark & 1) return false;
+  out->pair = (pt_pair){r2, job->values[atom], job->values[other], job->weights.plain[mark],
+                        job->weights.coulomb[mark]};
+  out->kind = job->uniform
+                  ? 0
+                  : pt_kind_of(job->types, job->identities[atom].type, job->identities[other].type);
+  return true;
+}
+
+/* One thread's sums. Starts as {0}. */
+typedef struct {
+  uint64_t force[3], tallies[PT_PAIR_TALLIES];
+  int64_t largest[PT_SCALES];
+} pt_thread_sums;
+
+static inline void pt_note_size(int64_t *largest, double value) {
+  if (pt_size_of(value) > *largest) *largest = pt_size_of(value);
+}
+
+static inline void pt_add_pair(const pt_pair_job *job, const pt_neighbor *neighbor,
+                               pt_pair_term term, pt_thread_sums *sums) {
+  const double *scale = job->scales.of, virial = term.force * neighbor->pair.r2;
+  const pt_xyz d = neighbor->separation;
+  pt_note_size(&sums->largest[PT_SCALE_FORCE], virial * term.force);
+  for (int k = 0; k < 3; k++)
+    sums->force[k] += pt_fixed(d.at[k] * (term.force * scale[PT_SCALE_FORCE]));
+  if (job->tally & PT_TALLY_ENERGY) {
+    pt_note_size(&sums->largest[PT_SCALE_ENERGY], term.vdwl);
+    pt_note_size(&sums->largest[PT_SCALE_ENERGY], term.coulomb);
+    sums->tallies[PT_PAIR_VDWL] += pt_fixed(term.vdwl * scale[PT_SCALE_ENERGY]);
+    sums->tallies[PT_PAIR_COULOMB] += pt_fixed(term.coulomb * scale[PT_SCALE_ENERGY]);
+  }
+  if (job->tally & PT_TALLY_VIRIAL) {
+    pt_note_size(&sums->largest[PT_SCALE_VIRIAL], virial);
+    for (int k = 0; k < PT_TENSOR; k++)
+      sums->tallies[PT_PAIR_VIRIAL + k] +=
+          pt_fixed(pt_outer(d, d, k) * (term.force * scale[PT_SCALE_VIRIAL]));
+  }
+}
+
+static inline void pt_hand_in(const pt_pair_job *job, int64_t atom, const pt_thread_sums *sums) {
+  for (int k = 0; k < 3; k++) pt_add_atomic(&job->force_sums[atom].at[k], sums->force[k]);
+  for (int k = 0; k < PT_PAIR_TALLIES && job->tally; k++)
+    pt_add_atomic(&job->tallies[atom * PT_PAIR_TALLIES + k], sums->tallies[k]);
+  for (int k = PT_SCALE_FORCE; k < PT_SCALES; k++)
+    pt_raise(true, &job->largest[k], sums->largest[k]);
+}

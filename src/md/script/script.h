@@ -1,0 +1,31 @@
+/* The interpreter. All ranks run the same commands. */
+#pragma once
+
+#include "md/script/source.h"
+#include "md/script/variables.h"
+
+/* Before a script runs, it is rehearsed: its variables and jumps are followed as far as they do not
+ * depend on the simulation, and every other command is only checked. A loop is passed once. */
+typedef struct {
+  bool guessed;  /* the present line has used a value that is not known yet */
+  bool has_gaps; /* lines may run that the rehearsal has not followed */
+  int doubts;    /* how many conditions around the present line are not known */
+  int jumps;     /* to the starts of files */
+} pt_rehearsal;
+
+/* Starts as {0}. */
+typedef struct {
+  pt_list variables;       /* of pt_variable */
+  pt_source *source;       /* the innermost that is being read */
+  int depth;               /* of includes and conditions */
+  bool skips_jump;         /* a variable has just run out */
+  bool failure_is_placed;  /* the message names a file and a line already */
+  pt_rehearsal *rehearsal; /* during one */
+} pt_script;
+
+/* Rehearses a script, and then runs it. */
+pt_status pt_script_run(pt_md *md, pt_source *source);
+
+/* For the commands include and if. */
+pt_status pt_script_include(pt_md *md, pt_source *source);
+pt_status pt_script_do(pt_md *md, const char *line);
