@@ -105,7 +105,7 @@ class CommandLine(ScriptTest):
         for flags, phrase in [
             (["-partition", "2x1"], "-partition"),
             (["-echo", "loud"], "loud"),
-            (["--devices", "0", "--host-share", "0.5"], "--host-share"),
+            (["--host-share", "-0.5"], "--host-share"),
             (["--host-share", "1.5"], "--host-share"),
         ]:
             with self.subTest(flags):

@@ -1,4 +1,5 @@
 /* The public calls on a simulation. Scripts read and print numbers in the C locale. */
+#include "base/log.h"
 #include "base/options.h"
 #include "md/md.h"
 #include "md/model/spread.h"
@@ -18,6 +19,8 @@ pt_status pt_md_create(pt_context *ctx, const pt_md_options *options, pt_md **ou
     pt_free(md);
     return status;
   }
+  if (chosen.host_share > 0 && ctx->devices == 0)
+    pt_warn(ctx->log, "there is no device, so the host's share is all of the atoms");
   md->ctx = ctx;
   md->session.host_share = chosen.host_share;
   md->session.console = (pt_console){ctx->rank == 0 ? chosen.screen : NULL, .echoes_to_log = true};

@@ -74,7 +74,7 @@ struct pt_engine {
   double fair_load; /* of the fullest part just after the last cut, where 1 is its share */
 
   pt_scales scales;
-  bool scales_settled, warned_of_scale, warned_of_loss;
+  bool scales_settled, warned_of_scale;
   pt_demand demands[2]; /* for the energy, and for the virial */
 
   struct {

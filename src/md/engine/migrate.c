@@ -39,10 +39,10 @@ static pt_status report_loss(pt_md *md, int64_t id) {
                    "; shorten the time step, relax "
                    "the start, or allow it with 'thermo_modify lost ignore'",
                    id, md->step);
-  if (md->thermo.lost == PT_LOST_WARN && !md->engine->warned_of_loss)
+  if (md->thermo.lost == PT_LOST_WARN && !md->thermo.warned_of_loss)
     pt_console_warn(md, "atom %" PRId64 " left the box at step %" PRId64 ", and others may follow",
                     id, md->step);
-  md->engine->warned_of_loss = true;
+  md->thermo.warned_of_loss = true;
   return PT_OK;
 }
 
@@ -65,7 +65,7 @@ static pt_status wrap_and_shrink(pt_md *md, double stray, bool *any_lost) {
     }
     pt_box_shrink(&md->box, lowest, highest);
   }
-  engine->frame = pt_frame_of(&md->box, engine->sight, engine->bonded);
+  if (engine) engine->frame = pt_frame_of(&md->box, engine->sight, engine->bonded);
   return PT_OK;
 }
 
@@ -94,11 +94,10 @@ static int keep_if_inside(const void *argument, const pt_atoms *atoms, int64_t a
 }
 
 pt_status pt_wrap_store(pt_md *md) {
-  pt_findings findings;
   bool any_lost = false;
-  md->store.findings = &findings;
+
   const pt_status status = wrap_and_shrink(md, INFINITY, &any_lost);
-  md->store.findings = NULL;
+
   if (status != PT_OK || !any_lost) return status;
   PT_PASS(pt_atoms_send(md->ctx, &md->store.atoms, keep_if_inside, md));
   md->atoms = pt_total(md->ctx, md->store.atoms.count);

@@ -143,21 +143,22 @@ static void find_repeated_id(pt_data_reader *reader, int64_t first_line) {
   }
 }
 
-static void compare_styles(const pt_data_reader *reader) {
+/* The style that the section's comment names, if its columns are not the script's. Else NULL. */
+static const pt_atom_style *other_style(const pt_data_reader *reader) {
   pt_span comment = reader->comment;
   const pt_span word = pt_take_word(&comment);
   pt_name name;
   snprintf(name.text, sizeof name.text, "%.*s", (int)pt_span_length(word), word.begin);
   const pt_atom_style *named = pt_find_atom_style(name.text), *used = reader->md->atom_style;
-  if (named && (named->charged != used->charged || !named->term_kinds != !used->term_kinds))
-    pt_console_warn(reader->md, "%s:%" PRId64 ": the file names atom style %s, and the script %s",
-                    reader->file.path, reader->file.line, named->name, used->name);
+  return named && (named->charged != used->charged || !named->term_kinds != !used->term_kinds)
+             ? named
+             : NULL;
 }
 
 pt_status pt_read_atoms_section(pt_data_reader *reader) {
   pt_md *md = reader->md;
   pt_status memory = PT_OK;
-  compare_styles(reader);
+  const pt_atom_style *other = other_style(reader);
   for (int64_t k = 0; k < reader->atoms; k++) {
     atom_row row = {0};
     PT_PASS(pt_next_data_row(reader, k, reader->atoms));
@@ -168,7 +169,11 @@ pt_status pt_read_atoms_section(pt_data_reader *reader) {
   PT_PASS(pt_agree(md->ctx, memory));
   PT_PASS(pt_atoms_go_home(md->ctx, &md->store.atoms));
   find_repeated_id(reader, reader->file.line + 1 - reader->atoms);
-  return end_section(reader, PT_OK);
+  PT_PASS(end_section(reader, PT_OK));
+  if (other)
+    pt_console_warn(md, "%s names atom style %s, but is read as %s", reader->file.path, other->name,
+                    md->atom_style->name);
+  return PT_OK;
 }
 
 pt_status pt_read_velocities_section(pt_data_reader *reader) {

@@ -12,7 +12,7 @@ typedef struct {
   pt_name thermometer;
   pt_loss_rule lost;
   enum { PT_NORM_NO, PT_NORM_YES, PT_NORM_BY_UNITS } norm;
-  bool flushes;
+  bool flushes, warned_of_loss;
 } pt_thermo;
 
 /* Sets up the default table, and its computes. */
