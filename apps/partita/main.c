@@ -186,6 +186,8 @@ static void hasten_lone_start(void) {
   for (const char *const *name = SET_BY_LAUNCHERS; *name; name++)
     if (getenv(*name)) return;
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  /* Such processes would share one folder, and remove it under each other. */
+  setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
 }

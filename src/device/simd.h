@@ -125,7 +125,43 @@ PT_INLINE pt_words pt_compress(pt_words words, unsigned mask) {
 typedef double pt_quad __attribute__((vector_size(32), aligned(8), may_alias));
 typedef uint64_t pt_quad_words __attribute__((vector_size(32), aligned(8), may_alias));
 
-#define PT_EVEN_LANES(a, b) __builtin_shufflevector(a, b, 0, 4, 2, 6)
-#define PT_ODD_LANES(a, b) __builtin_shufflevector(a, b, 1, 5, 3, 7)
-#define PT_LOW_HALVES(a, b) __builtin_shufflevector(a, b, 0, 1, 4, 5)
-#define PT_HIGH_HALVES(a, b) __builtin_shufflevector(a, b, 2, 3, 6, 7)
+/* A record for each lane. Lane-wise arithmetic may work on them as they are. */
+typedef struct {
+  pt_vec parts[4];
+} pt_records;
+
+PT_INLINE pt_records pt_load_records(const double *const at[PT_WIDTH]) {
+#if PT_WIDTH == 8
+#define PT_TWO_(a, b)                                                                              \
+  _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu_pd(at[a])), _mm256_loadu_pd(at[b]), 1)
+  return (pt_records){{PT_TWO_(0, 2), PT_TWO_(1, 3), PT_TWO_(4, 6), PT_TWO_(5, 7)}};
+#undef PT_TWO_
+#elif PT_WIDTH == 4
+  return (pt_records){{pt_load(at[0]), pt_load(at[1]), pt_load(at[2]), pt_load(at[3])}};
+#else
+  return (pt_records){{pt_load(at[0]), pt_load(at[1]), pt_load(at[0] + 2), pt_load(at[1] + 2)}};
+#endif
+}
+
+/* Member k of every record, in the order of the lanes. */
+PT_INLINE pt_vec pt_member(const pt_records *records, int k) {
+  const pt_vec *v = records->parts;
+#if PT_WIDTH == 2
+  return (pt_vec){v[k & 2][k & 1], v[(k & 2) + 1][k & 1]};
+#else
+#if PT_WIDTH == 8
+#define PT_ZIP_(a, b, k)                                                                           \
+  __builtin_shufflevector(a, b, k, 8 + (k), 2 + (k), 10 + (k), 4 + (k), 12 + (k), 6 + (k), 14 + (k))
+#define PT_JOIN_(a, b, k)                                                                          \
+  __builtin_shufflevector(a, b, k, 1 + (k), 4 + (k), 5 + (k), 8 + (k), 9 + (k), 12 + (k), 13 + (k))
+#else
+#define PT_ZIP_(a, b, k) __builtin_shufflevector(a, b, k, 4 + (k), 2 + (k), 6 + (k))
+#define PT_JOIN_(a, b, k) __builtin_shufflevector(a, b, k, 1 + (k), 4 + (k), 5 + (k))
+#endif
+  const pt_vec low = k & 1 ? PT_ZIP_(v[0], v[1], 1) : PT_ZIP_(v[0], v[1], 0);
+  const pt_vec high = k & 1 ? PT_ZIP_(v[2], v[3], 1) : PT_ZIP_(v[2], v[3], 0);
+  return k & 2 ? PT_JOIN_(low, high, 2) : PT_JOIN_(low, high, 0);
+#undef PT_ZIP_
+#undef PT_JOIN_
+#endif
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/loops.h"
+#include "device/vector_unit.h"
 #include "md/lists/sites.h"
 #include "md/script/args.h"
 
@@ -17,6 +18,8 @@ typedef struct {
 /* One part's terms of one kind. The pointers are on its place. */
 typedef struct {
   pt_exec exec;
+  pt_vector_unit unit;
+  int types;
   int64_t owned, width;
   const int32_t *members; /* `width` for each atom */
   const pt_site *sites;

@@ -47,7 +47,7 @@ static pt_pair_job pair_job(const evaluation *now, int k, pt_side side) {
 static void run_pairs(const evaluation *now, int k, pt_side side, bool densities) {
   static const pt_host_pairs *const HOSTS[] = PT_PER_UNIT_TABLE(pt_host_pairs);
   const pt_pair_style *style = now->md->pair.style;
-  const pt_workspace *work = &now->md->engine->work[k];
+  pt_workspace *work = &now->md->engine->work[k];
   const pt_vector_unit unit = now->md->ctx->unit;
   if (!style) return;
   const pt_pair_job job = pair_job(now, k, side);
@@ -118,6 +118,8 @@ static pt_status bonded_forces(void *argument, int k) {
     if (pt_kind_acts(now->md, kind))
       now->md->bonded[kind].style->kernel((pt_bonded_job){
           .exec = atoms.exec,
+          .unit = now->md->ctx->unit,
+          .types = now->md->term_types[kind],
           .owned = atoms.count,
           .width = atoms.table->widths[PT_TERMS + kind],
           .members = work->members[kind].data,

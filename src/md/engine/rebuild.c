@@ -81,9 +81,11 @@ static pt_status build_lists(pt_md *md, pt_workspace *work) {
     PT_PASS(pt_buffer_reserve(&work->density_sums, place, summed, sizeof(uint64_t)));
     pt_buffer_clear(&work->density_sums);
   }
-  if (!full)
-    return pt_half_list_build(&work->half, place, md->ctx->unit, sites, &work->rules,
-                              md->engine->dropped_marks);
+  if (!full) {
+    PT_PASS(pt_half_list_build(&work->half, place, md->ctx->unit, sites, &work->rules,
+                               md->engine->dropped_marks));
+    return md->pair.style->densities ? pt_half_list_reserve_near(&work->half, place) : PT_OK;
+  }
   PT_PASS(pt_buffer_reserve(&work->tallies, place, summed * PT_PAIR_TALLIES, sizeof(uint64_t)));
   return pt_full_list_build(&work->full, place, sites, &work->rules);
 }

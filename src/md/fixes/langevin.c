@@ -11,6 +11,7 @@ typedef struct {
 } langevin;
 
 typedef struct {
+  pt_vector_unit unit;
   uint32_t group;
   uint64_t seed, step;
   pt_xyz friction, noise; /* for unit mass */
@@ -27,16 +28,46 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
   return PT_OK;
 }
 
+static inline void push(const pt_view *atoms, int64_t i, const bath *by, pt_xyz noise) {
+  const double mass = pt_mass_of(atoms, i), root = sqrt(mass);
+  for (int k = 0; k < 3; k++)
+    atoms->force[i].at[k] +=
+        root * by->noise.at[k] * noise.at[k] - mass * by->friction.at[k] * atoms->velocity[i].at[k];
+}
+
+/* The host draws the noise for a batch of atoms first, on whole vectors. */
+enum { BATCH = 256 };
+static inline void shake_batches(const pt_view *atoms, bath by) {
+  for (int64_t first = 0; first < atoms->count; first += BATCH) {
+    const int64_t count = pt_min(atoms->count - first, BATCH);
+    const pt_identity *who = atoms->identity + first;
+    double drawn[3][BATCH];
+    for (int64_t k = 0; k < count; k++) {
+      const pt_noise noise = pt_noise_of(by.seed, (uint64_t)who[k].id, by.step);
+      drawn[0][k] = noise.at[0], drawn[1][k] = noise.at[1], drawn[2][k] = noise.at[2];
+    }
+    for (int64_t k = 0; k < count; k++)
+      if (who[k].groups & by.group)
+        push(atoms, first + k, &by, (pt_xyz){{drawn[0][k], drawn[1][k], drawn[2][k]}});
+  }
+}
+
+#define SHAKE_ON(unit, name)                                                                       \
+  PT_TARGET_##unit __attribute__((flatten)) static void name##_##unit(pt_view atoms, bath by) {    \
+    shake_batches(&atoms, by);                                                                     \
+  }
+PT_EACH_VECTOR_UNIT(SHAKE_ON, shake_on)
+
 static void shake(pt_view atoms, const void *argument) {
+  static void (*const ON_HOST[])(pt_view, bath) = PT_PER_UNIT_TABLE(shake_on);
   const bath by = *(const bath *)argument;
-  PT_FOR(&atoms.exec, i, atoms.count, {
-    if (!pt_in_group(&atoms, i, by.group)) continue;
-    const pt_noise noise = pt_noise_of(by.seed, (uint64_t)atoms.identity[i].id, by.step);
-    const double mass = pt_mass_of(&atoms, i), root = sqrt(mass);
-    for (int k = 0; k < 3; k++)
-      atoms.force[i].at[k] +=
-          root * by.noise.at[k] * noise.at[k] - mass * by.friction.at[k] * atoms.velocity[i].at[k];
-  });
+  if (atoms.exec.device == PT_HOST) ON_HOST[by.unit](atoms, by);
+  else
+    PT_FOR(&atoms.exec, i, atoms.count, {
+      if (!pt_in_group(&atoms, i, by.group)) continue;
+      const pt_noise noise = pt_noise_of(by.seed, (uint64_t)atoms.identity[i].id, by.step);
+      push(&atoms, i, &by, (pt_xyz){{noise.at[0], noise.at[1], noise.at[2]}});
+    });
 }
 
 static pt_status after_forces(pt_md *md, pt_module *module) {
@@ -50,7 +81,7 @@ static pt_status after_forces(pt_md *md, pt_module *module) {
   const double friction = md->units->kinetic / self->damping;
   const double noise = sqrt(24 * md->units->boltzmann * target * friction / md->timestep);
   pt_update_atoms(md, shake,
-                  &(bath){module->group, self->seed, (uint64_t)md->step,
+                  &(bath){md->ctx->unit, module->group, self->seed, (uint64_t)md->step,
                           pt_times(friction, meter->axes), pt_times(noise, meter->axes)});
   return PT_OK;
 }

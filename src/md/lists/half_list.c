@@ -111,9 +111,23 @@ pt_status pt_half_list_build(pt_half_list *list, const pt_place *place, pt_vecto
   return PT_OK;
 }
 
+pt_status pt_half_list_reserve_near(pt_half_list *list, const pt_place *place) {
+  for (int side = PT_INTERIOR; side <= PT_BOUNDARY; side++)
+    for (int mark = 0; mark < PT_MARKS; mark++) {
+      const int64_t count = list->pairs[side][mark].count + PT_LIST_PADDING;
+      PT_PASS(pt_buffer_reserve(&list->near[side][mark].pairs, place, count, sizeof(uint64_t)));
+      PT_PASS(pt_buffer_reserve(&list->near[side][mark].r2, place, count, sizeof(double)));
+    }
+  return PT_OK;
+}
+
 void pt_half_list_destroy(pt_half_list *list) {
   for (int side = PT_INTERIOR; side <= PT_BOUNDARY; side++)
-    for (int mark = 0; mark < PT_MARKS; mark++) pt_list_free(&list->pairs[side][mark]);
+    for (int mark = 0; mark < PT_MARKS; mark++) {
+      pt_list_free(&list->pairs[side][mark]);
+      pt_buffer_destroy(&list->near[side][mark].pairs);
+      pt_buffer_destroy(&list->near[side][mark].r2);
+    }
   pt_cells_destroy(&list->cells);
   pt_buffer_destroy(&list->sorted);
 }

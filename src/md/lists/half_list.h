@@ -21,9 +21,16 @@ enum { PT_HALF_LIST_SLICES = 4 };
 /* So many zero words follow each list, for loops that take whole vectors. */
 enum { PT_LIST_PADDING = 32 };
 
+/* The pairs that a pass over densities has found within the cutoff, for the forces after it. */
+typedef struct {
+  int64_t count;
+  pt_buffer pairs, r2;
+} pt_near_pairs;
+
 /* Starts as {0}. */
 typedef struct {
   pt_list pairs[2][PT_MARKS];
+  pt_near_pairs near[2][PT_MARKS];
   pt_cells cells;
   pt_buffer sorted; /* x, y, z and the second half of a pair, each as an array in cell order */
 } pt_half_list;
@@ -31,6 +38,10 @@ typedef struct {
 /* Local. Pairs whose mark has its bit set in `dropped` are left out. */
 pt_status pt_half_list_build(pt_half_list *list, const pt_place *place, pt_vector_unit unit,
                              const pt_sites *sites, const pt_list_rules *rules, unsigned dropped);
+
+/* Local. After each build, for a style with densities. */
+pt_status pt_half_list_reserve_near(pt_half_list *list, const pt_place *place);
+
 void pt_half_list_destroy(pt_half_list *list);
 
 /* What half_list.c hands to the search of a vector unit. */

@@ -3,38 +3,59 @@
  * A batch at a time, it keeps the pairs that are within the cutoff, lets the style work on them as
  * plain arrays, and adds the results to both atoms. Each of these loops is short, so the processor
  * overlaps many of its rounds, and none has a branch that depends on the atoms. */
+
 #include "device/simd.h"
 #include "md/pairs/job.h"
 
-enum { GROUP = 4 * PT_WIDTH, STREAMS = 4, ROUNDED_TO = 8 };
+enum {
+  GROUP = 4 * PT_WIDTH,
+  STREAMS = 4,
+  ROUNDED_TO = 8,
+  FIRST_HALF = __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+};
+
+/* To load an offset by itself costs less than to take a pair apart. */
+typedef uint32_t __attribute__((may_alias)) half;
+PT_INLINE uint32_t first_at(const uint64_t *pair) { return ((const half *)pair)[FIRST_HALF]; }
+PT_INLINE uint32_t second_at(const uint64_t *pair) { return ((const half *)pair)[!FIRST_HALF]; }
 
 #define SEPARATION(sites, pair)                                                                    \
   (*(const pt_quad *)((sites) + pt_first_offset(pair)) -                                           \
    *(const pt_quad *)((sites) + pt_second_offset(pair)))
 
 /* Each is (x x + y y) + z z, as pt_dot has it. */
-PT_INLINE void square_four(const double *sites, const uint64_t *pairs, double *r2) {
-  pt_quad d[4];
+PT_INLINE pt_vec squared_distances(const double *sites, const uint64_t *pairs) {
+  const double *firsts[PT_WIDTH], *seconds[PT_WIDTH];
   PT_UNROLLED
-  for (int k = 0; k < 4; k++) {
-    d[k] = SEPARATION(sites, pairs[k]);
-    d[k] *= d[k];
-    if (PT_WIDTH == 2) r2[k] = d[k][0] + d[k][1] + d[k][2];
+  for (int k = 0; k < PT_WIDTH; k++) {
+    firsts[k] = sites + first_at(pairs + k);
+    seconds[k] = sites + second_at(pairs + k);
   }
-  if (PT_WIDTH == 2) return;
-  const pt_quad ab = PT_EVEN_LANES(d[0], d[1]) + PT_ODD_LANES(d[0], d[1]);
-  const pt_quad cd = PT_EVEN_LANES(d[2], d[3]) + PT_ODD_LANES(d[2], d[3]);
-  *(pt_quad *)r2 =
-      __builtin_shufflevector(ab, cd, 0, 1, 6, 7) + __builtin_shufflevector(ab, cd, 2, 3, 4, 5);
+  pt_records d = pt_load_records(firsts);
+  const pt_records others = pt_load_records(seconds);
+  PT_UNROLLED
+  for (int k = 0; k < 4; k++) d.parts[k] -= others.parts[k];
+  const pt_vec x = pt_member(&d, 0), y = pt_member(&d, 1), z = pt_member(&d, 2);
+  return x * x + y * y + z * z;
 }
 
-static void keep_near_pairs(pt_pair_batch *restrict batch, const uint64_t *restrict pairs,
-                            int count) {
+static void pad_batch(pt_pair_batch *batch, int count) {
+  for (; count % ROUNDED_TO; count++) {
+    batch->r2[count] = batch->job->cutoff2;
+    batch->pairs[count] = 0;
+  }
+  batch->count = count;
+}
+
+static int keep_near_pairs(pt_pair_batch *restrict batch, const uint64_t *restrict pairs,
+                           int count) {
   const double *sites = (const double *)batch->job->sites, cutoff2 = batch->job->cutoff2;
-  double *r2 = batch->r2;
-  for (int k = 0; k < count; k += 4) {
+  double *restrict kept_r2 = batch->r2;
+  uint64_t *restrict kept_pairs = batch->pairs;
+  _Alignas(64) double r2[PT_BATCH];
+  for (int k = 0; k < count; k += PT_WIDTH) {
     __builtin_prefetch(pairs + k + PT_BATCH);
-    square_four(sites, pairs + k, r2 + k);
+    pt_store(r2 + k, squared_distances(sites, pairs + k));
   }
   for (int k = count; k % GROUP; k++) r2[k] = cutoff2;
 
@@ -51,29 +72,28 @@ static void keep_near_pairs(pt_pair_batch *restrict batch, const uint64_t *restr
     PT_UNROLLED
     for (int v = 0; v < 4; v++) {
       const unsigned near = pt_below(squares[v], pt_splat(cutoff2));
-      *(pt_words *)&r2[kept] = pt_compress((pt_words)squares[v], near);
-      *(pt_words *)&batch->pairs[kept] = pt_compress(listed[v], near);
+      *(pt_words *)&kept_r2[kept] = pt_compress((pt_words)squares[v], near);
+      *(pt_words *)&kept_pairs[kept] = pt_compress(listed[v], near);
       kept += pt_lanes_in(near);
     }
   }
-  for (int k = 0; k < ROUNDED_TO; k++) {
-    r2[kept + k] = cutoff2;
-    batch->pairs[kept + k] = 0;
-  }
-  batch->count = (kept + ROUNDED_TO - 1) / ROUNDED_TO * ROUNDED_TO;
+  return kept;
 }
 
 static void run_style(pt_pair_batch *restrict batch, const pt_batch_kernel *kernel) {
   const pt_pair_job *job = batch->job;
   const pt_identity *who = job->identities;
   const double *values = job->values;
+  const uint64_t *pairs = batch->pairs;
   const int count = batch->count, types = job->types;
   for (int k = 0; k < count && !job->uniform; k++)
     batch->kinds[k] = pt_kind_of(types, who[pt_first_site(batch->pairs[k])].type,
                                  who[pt_second_site(batch->pairs[k])].type);
-  for (int k = 0; k < count && kernel->reads_values; k++) {
-    batch->first_values[k] = values[pt_first_site(batch->pairs[k])];
-    batch->second_values[k] = values[pt_second_site(batch->pairs[k])];
+  for (int k = 0; k < count && kernel->reads_values; k += PT_WIDTH) {
+#define FIRST_VALUE(lane) values[first_at(pairs + k + (lane)) / PT_SITE_DOUBLES]
+#define SECOND_VALUE(lane) values[second_at(pairs + k + (lane)) / PT_SITE_DOUBLES]
+    pt_store(&batch->first_values[k], PT_VEC_OF(FIRST_VALUE));
+    pt_store(&batch->second_values[k], PT_VEC_OF(SECOND_VALUE));
   }
   kernel->run(batch);
 }
@@ -139,19 +159,23 @@ static void add_forces(pt_pair_batch *restrict batch) {
   }
   job->largest[PT_SCALE_FORCE] = largest;
 
+  const uint64_t *pairs = batch->pairs;
   for (int k = 0; k < length; k++) {
-    uint64_t pairs[STREAMS];
+    uint32_t firsts[STREAMS], seconds[STREAMS];
     pt_quad_words terms[STREAMS];
     PT_UNROLLED
     for (int s = 0; s < STREAMS; s++) {
-      pairs[s] = batch->pairs[s * length + k];
-      terms[s] =
-          (pt_quad_words)(SEPARATION(sites, pairs[s]) * forces[s * length + k] + PT_FIXED_BIAS);
+      const int at = s * length + k;
+      firsts[s] = first_at(pairs + at), seconds[s] = second_at(pairs + at);
+      terms[s] = (pt_quad_words)((*(const pt_quad *)(sites + firsts[s]) -
+                                  *(const pt_quad *)(sites + seconds[s])) *
+                                     forces[at] +
+                                 PT_FIXED_BIAS);
     }
     PT_UNROLLED
     for (int s = 0; s < STREAMS; s++) {
-      *(pt_quad_words *)(sums + pt_first_offset(pairs[s])) += terms[s];
-      *(pt_quad_words *)(sums + pt_second_offset(pairs[s])) -= terms[s];
+      *(pt_quad_words *)(sums + firsts[s]) += terms[s];
+      *(pt_quad_words *)(sums + seconds[s]) -= terms[s];
     }
   }
 }
@@ -187,32 +211,53 @@ static void finish_densities(pt_pair_batch *restrict batch) {
   }
 }
 
-static void run_batches(const pt_pair_job *job, const pt_half_list *list,
-                        const pt_batch_kernel *kernel, void (*finish)(pt_pair_batch *)) {
+static void run_batch(pt_pair_batch *batch, int count, int mark, const pt_batch_kernel *kernel) {
+  batch->weight = batch->job->weights.plain[mark];
+  batch->coulomb_weight = batch->job->weights.coulomb[mark];
+  pad_batch(batch, count);
+  run_style(batch, kernel);
+}
+
+static int size_of_batch(int64_t left) { return left < PT_BATCH ? (int)left : PT_BATCH; }
+
+static void forces(const pt_pair_job *job, pt_half_list *list, const pt_batch_kernel *kernel) {
+  _Alignas(64) double r2[PT_BATCH];
+  _Alignas(64) uint64_t pairs[PT_BATCH];
   pt_pair_batch batch;
   batch.job = job;
   for (int mark = 0; mark < PT_MARKS; mark++) {
-    const pt_list *pairs = &list->pairs[job->side][mark];
-    batch.weight = job->weights.plain[mark];
-    batch.coulomb_weight = job->weights.coulomb[mark];
-    for (int64_t done = 0; done < pairs->count; done += PT_BATCH) {
-      const int64_t left = pairs->count - done;
-      keep_near_pairs(&batch, (const uint64_t *)pairs->items + done,
-                      left < PT_BATCH ? (int)left : PT_BATCH);
-      run_style(&batch, kernel);
-      finish(&batch);
+    const pt_list *listed = &list->pairs[job->side][mark];
+    const pt_near_pairs *near = &list->near[job->side][mark];
+    const bool known = near->pairs.data;
+    const int64_t total = known ? near->count : listed->count;
+    for (int64_t done = 0; done < total; done += PT_BATCH) {
+      int count = size_of_batch(total - done);
+      batch.pairs = known ? (uint64_t *)near->pairs.data + done : pairs;
+      batch.r2 = known ? (double *)near->r2.data + done : r2;
+      if (!known) count = keep_near_pairs(&batch, (const uint64_t *)listed->items + done, count);
+      run_batch(&batch, count, mark, kernel);
+      finish_forces(&batch);
     }
   }
 }
 
-static void forces(const pt_pair_job *job, const pt_half_list *list,
-                   const pt_batch_kernel *kernel) {
-  run_batches(job, list, kernel, finish_forces);
-}
-
-static void densities(const pt_pair_job *job, const pt_half_list *list,
-                      const pt_batch_kernel *kernel) {
-  run_batches(job, list, kernel, finish_densities);
+static void densities(const pt_pair_job *job, pt_half_list *list, const pt_batch_kernel *kernel) {
+  pt_pair_batch batch;
+  batch.job = job;
+  for (int mark = 0; mark < PT_MARKS; mark++) {
+    const pt_list *listed = &list->pairs[job->side][mark];
+    pt_near_pairs *near = &list->near[job->side][mark];
+    near->count = 0;
+    for (int64_t done = 0; done < listed->count; done += PT_BATCH) {
+      batch.pairs = (uint64_t *)near->pairs.data + near->count;
+      batch.r2 = (double *)near->r2.data + near->count;
+      const int count = keep_near_pairs(&batch, (const uint64_t *)listed->items + done,
+                                        size_of_batch(listed->count - done));
+      near->count += count;
+      run_batch(&batch, count, mark, kernel);
+      finish_densities(&batch);
+    }
+  }
 }
 
 const pt_host_pairs PT_PER_UNIT(pt_host_pairs) = {forces, densities};

@@ -1,5 +1,5 @@
 /* The embedded-atom method on the host, compiled once for each vector unit. Compilers would gather
- * a table's coefficients one by one; this loads four rows whole, and transposes them. */
+ * a table's coefficients one by one; this loads rows whole, and transposes them. */
 #include "device/simd.h"
 #include "md/pairs/eam.h"
 
@@ -11,8 +11,10 @@ typedef struct {
 PT_INLINE void locate(const pt_pair_batch *batch, knots *restrict at, bool inverses) {
   const pt_eam_coefficients c = *(const pt_eam_coefficients *)batch->job->coefficients;
   const int count = batch->count;
+  const double *r2 = batch->r2;
+#pragma omp simd
   for (int k = 0; k < count; k++) {
-    const double r = sqrt(batch->r2[k]);
+    const double r = sqrt(r2[k]);
     const pt_knot knot = pt_knot_at(r * c.per_r, c.last_r);
     at->rows[k] = knot.row;
     at->p[k] = knot.p;
@@ -20,28 +22,23 @@ PT_INLINE void locate(const pt_pair_batch *batch, knots *restrict at, bool inver
   }
 }
 
-/* The coefficients of pairs k to k + 3, in the table whose start is the member at `offset`. */
+/* The coefficients of a vector of pairs, in the table whose start is the member at `offset`. */
 PT_INLINE void load_cubics(const pt_pair_batch *batch, const knots *at, int k, bool uniform,
-                           size_t offset, pt_quad cubics[4]) {
+                           size_t offset, pt_vec cubics[4]) {
   const pt_eam_coefficients *all = batch->job->coefficients;
-  pt_quad rows[4];
+  const double *rows[PT_WIDTH];
   PT_UNROLLED
-  for (int lane = 0; lane < 4; lane++) {
+  for (int lane = 0; lane < PT_WIDTH; lane++) {
     const char *own = (const char *)&all[uniform ? 0 : batch->kinds[k + lane]];
-    rows[lane] = *(const pt_quad *)(batch->job->tables + *(const int32_t *)(own + offset) +
-                                    at->rows[k + lane]);
+    rows[lane] = batch->job->tables + *(const int32_t *)(own + offset) + at->rows[k + lane];
   }
-  const pt_quad low02 = PT_LOW_HALVES(rows[0], rows[2]), low13 = PT_LOW_HALVES(rows[1], rows[3]);
-  const pt_quad high02 = PT_HIGH_HALVES(rows[0], rows[2]),
-                high13 = PT_HIGH_HALVES(rows[1], rows[3]);
-  cubics[0] = PT_EVEN_LANES(low02, low13);
-  cubics[1] = PT_ODD_LANES(low02, low13);
-  cubics[2] = PT_EVEN_LANES(high02, high13);
-  cubics[3] = PT_ODD_LANES(high02, high13);
+  const pt_records records = pt_load_records(rows);
+  PT_UNROLLED
+  for (int power = 0; power < 4; power++) cubics[power] = pt_member(&records, power);
 }
 
 #define TABLE(member) offsetof(pt_eam_coefficients, member)
-#define QUAD(array) (*(pt_quad *)&(array)[k])
+#define LANES(array) (*(pt_unaligned_vec *)&(array)[k])
 
 /* The batch's padding lies at the cutoff, where the tables need not be zero. */
 static void blank_padding(pt_pair_batch *batch) {
@@ -50,12 +47,12 @@ static void blank_padding(pt_pair_batch *batch) {
 }
 
 PT_INLINE void density_loop(pt_pair_batch *restrict batch, const knots *at, bool uniform) {
-  for (int k = 0, count = batch->count; k < count; k += 4) {
-    pt_quad cubics[4];
+  for (int k = 0, count = batch->count; k < count; k += PT_WIDTH) {
+    pt_vec cubics[4];
     load_cubics(batch, at, k, uniform, TABLE(at_first), cubics);
-    QUAD(batch->results[0]) = PT_CUBIC(cubics, QUAD(at->p));
+    LANES(batch->results[0]) = PT_CUBIC(cubics, LANES(at->p));
     if (!uniform) load_cubics(batch, at, k, uniform, TABLE(at_second), cubics);
-    QUAD(batch->results[1]) = PT_CUBIC(cubics, QUAD(at->p));
+    LANES(batch->results[1]) = PT_CUBIC(cubics, LANES(at->p));
   }
 }
 
@@ -69,17 +66,17 @@ static void densities(pt_pair_batch *batch) {
 
 PT_INLINE void force_loop(pt_pair_batch *restrict batch, const knots *at, bool uniform) {
   const double per_r = ((const pt_eam_coefficients *)batch->job->coefficients)->per_r;
-  for (int k = 0, count = batch->count; k < count; k += 4) {
-    const pt_quad p = QUAD(at->p), inverse = QUAD(at->inverse);
-    pt_quad cubics[4];
+  for (int k = 0, count = batch->count; k < count; k += PT_WIDTH) {
+    const pt_vec p = LANES(at->p), inverse = LANES(at->inverse);
+    pt_vec cubics[4];
     load_cubics(batch, at, k, uniform, TABLE(at_first), cubics);
-    pt_quad both = QUAD(batch->first_values) * PT_CUBIC_SLOPE(cubics, p);
+    pt_vec both = LANES(batch->first_values) * PT_CUBIC_SLOPE(cubics, p);
     if (!uniform) load_cubics(batch, at, k, uniform, TABLE(at_second), cubics);
-    both += QUAD(batch->second_values) * PT_CUBIC_SLOPE(cubics, p);
+    both += LANES(batch->second_values) * PT_CUBIC_SLOPE(cubics, p);
     load_cubics(batch, at, k, uniform, TABLE(pair), cubics);
-    const pt_quad phi = PT_CUBIC(cubics, p) * inverse;
-    QUAD(batch->results[0]) = PT_EAM_FORCE(both, PT_CUBIC_SLOPE(cubics, p), phi, per_r, inverse);
-    QUAD(batch->results[1]) = phi;
+    const pt_vec phi = PT_CUBIC(cubics, p) * inverse;
+    LANES(batch->results[0]) = PT_EAM_FORCE(both, PT_CUBIC_SLOPE(cubics, p), phi, per_r, inverse);
+    LANES(batch->results[1]) = phi;
   }
 }
 

@@ -75,9 +75,9 @@ typedef struct {
   const pt_pair_job *job;
   int count;
   double weight, coulomb_weight;
-  _Alignas(64) double r2[PT_BATCH + PT_LIST_PADDING];
-  uint64_t pairs[PT_BATCH + PT_LIST_PADDING];
-  int32_t kinds[PT_BATCH];                                /* unless the job is uniform */
+  double *r2;
+  uint64_t *pairs;
+  _Alignas(64) int32_t kinds[PT_BATCH];                   /* unless the job is uniform */
   double first_values[PT_BATCH], second_values[PT_BATCH]; /* if the kernel reads values */
   /* What the kernel sets: the members of pt_pair_term, the last two only for a tally of the energy;
    * or the densities at the first and at the second atom. */
@@ -96,9 +96,8 @@ typedef struct {
 
 /* The host's loops around a style's kernel. */
 typedef struct {
-  void (*forces)(const pt_pair_job *job, const pt_half_list *list, const pt_batch_kernel *kernel);
-  void (*densities)(const pt_pair_job *job, const pt_half_list *list,
-                    const pt_batch_kernel *kernel);
+  void (*forces)(const pt_pair_job *job, pt_half_list *list, const pt_batch_kernel *kernel);
+  void (*densities)(const pt_pair_job *job, pt_half_list *list, const pt_batch_kernel *kernel);
 } pt_host_pairs;
 PT_DECLARE_PER_UNIT(pt_host_pairs, pt_host_pairs);
 

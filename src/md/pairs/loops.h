@@ -9,13 +9,13 @@
 static inline __attribute__((always_inline)) void batch_loop(pt_pair_batch *batch, bool uniform,
                                                              bool energies) {
   const coefficients *all = batch->job->coefficients, first = all[0];
-  const double *tables = batch->job->tables;
+  const double *tables = batch->job->tables, *squares = batch->r2;
   const double weight = batch->weight, coulomb_weight = batch->coulomb_weight;
   const int count = batch->count;
 #pragma omp simd
   for (int k = 0; k < count; k++) {
     const coefficients *own = uniform ? &first : &all[batch->kinds[k]];
-    const double r2 = batch->r2[k];
+    const double r2 = squares[k];
     const pt_pair_term result =
         term(own, tables,
              (pt_pair){r2, READS_VALUES ? batch->first_values[k] : 0,
