@@ -7,10 +7,20 @@ enum { MOST_REHEARSED_JUMPS = 64 };
 
 /* Whether a rehearsal cannot tell what the present command does, or whether it runs at all. */
 static bool is_in_doubt(const pt_md *md) {
-  pt_rehearsal *rehearsal = md->session.script.rehearsal;
-  if (!rehearsal || (!rehearsal->guessed && !rehearsal->doubts)) return false;
-  rehearsal->has_gaps = true;
-  return true;
+  const pt_rehearsal *rehearsal = md->session.script.rehearsal;
+  return rehearsal && (rehearsal->guessed || rehearsal->doubts);
+}
+
+static void forget_variables(pt_script *script) {
+  pt_variable *variables = script->variables.items;
+  for (int64_t k = 0; k < script->variables.count; k++) variables[k].unknown = true;
+}
+
+/* For commands that a rehearsal cannot read, and that may do anything. */
+static pt_status leave_gap(pt_script *script) {
+  forget_variables(script);
+  script->rehearsal->has_gaps = script->rehearsal->may_skip_jump = true;
+  return PT_OK;
 }
 
 static pt_status check_variable(pt_args *args) {
@@ -21,12 +31,12 @@ static pt_status check_variable(pt_args *args) {
 
 static pt_status define_loop(pt_list *variables, pt_variable model, pt_args *args) {
   model.at = 1;
-  model.last = pt_take_whole(args, "a loop's bound", 0, INT64_MAX);
+  model.last = pt_take_whole(args, "a loop's bound", INT32_MIN, INT64_MAX);
   if (pt_more(args) && !pt_same(pt_peek(args), "pad")) {
     model.at = model.last;
     model.last = pt_take_whole(args, "a loop's end", model.at, INT64_MAX);
   }
-  if (model.last < model.at) PT_REJECT(args, "a loop cannot have 0 values; give 1 or more");
+  if (model.last < model.at) PT_REJECT(args, "a loop needs a value; give 1 or more");
   if (pt_take_if(args, "pad")) model.width = snprintf(NULL, 0, "%" PRId64, model.last);
   PT_PASS(args->status);
   return pt_define_variable(variables, model, NULL, 0);
@@ -51,7 +61,7 @@ static pt_status define(pt_md *md, pt_variable model, pt_args *args) {
 static pt_status run_variable(pt_md *md, pt_args *args) {
   pt_list *variables = &md->session.script.variables;
   const bool doubtful = is_in_doubt(md);
-  if (!pt_more(args)) return PT_OK;
+  if (!pt_more(args)) return leave_gap(&md->session.script);
   const pt_variable model = {pt_take_name(args), .unknown = doubtful};
   pt_variable *old = pt_find_variable(variables, model.name.text);
   PT_PASS(args->status);
@@ -66,16 +76,19 @@ static pt_status run_variable(pt_md *md, pt_args *args) {
 
 static pt_status run_next(pt_md *md, pt_args *args) {
   pt_script *script = &md->session.script;
+  if (args->open_ended) return leave_gap(script);
   while (pt_more(args)) {
     const char *name = pt_take_text(args, "a variable");
     const pt_variable *known = NULL;
     PT_PASS(pt_need_variable(md, name, &known));
     pt_variable *variable = pt_find_variable(&script->variables, name);
-    if (variable && script->rehearsal) variable->unknown = true;
-    if (!known) continue;
-    if (known->style != PT_INDEX && known->style != PT_LOOP)
+    if (known && known->style != PT_INDEX && known->style != PT_LOOP)
       return PT_FAIL(PT_ERR_INPUT, "variable '%s' has no next value; make it index or loop", name);
-    if (script->rehearsal) continue;
+    if (is_in_doubt(md)) {
+      if (variable) variable->unknown = true;
+      script->rehearsal->may_skip_jump = true;
+      continue;
+    }
     const bool counts = variable->style == PT_LOOP;
     const int64_t step = counts ? 1 : (int64_t)strlen(variable->texts + variable->at) + 1;
     if (counts ? variable->at < variable->last : variable->at + step < (int64_t)variable->size) {
@@ -85,7 +98,6 @@ static pt_status run_next(pt_md *md, pt_args *args) {
       script->skips_jump = true;
     }
   }
-  if (script->rehearsal) script->skips_jump = true;
   return PT_OK;
 }
 
@@ -107,52 +119,71 @@ static pt_status find_label(pt_source *source, const char *label) {
   return PT_FAIL(PT_ERR_INPUT, "the jump finds no label '%s'; add 'label %s'", label, label);
 }
 
-/* A rehearsal goes on past the end of a loop, and forgets what further passes could change. */
-static void leave_loop(pt_script *script) {
-  pt_variable *variables = script->variables.items;
-  for (int64_t k = 0; k < script->variables.count; k++)
-    variables[k].unknown |= variables[k].style != PT_INDEX;
-  script->rehearsal->has_gaps = true;
+/* A jump within a file that may or may not be made. The lines that it skips are in doubt from now
+ * on. Those that it repeats are read once more, in doubt, for all further passes. */
+static void rehearse_either_way(pt_script *script, const pt_source *target) {
+  pt_source *source = script->source;
+  source->doubtful_until = pt_max(source->doubtful_until, pt_max(source->offset, target->offset));
+  if (target->offset >= source->offset) return;
+  forget_variables(script);
+  if (source->offset <= source->repeated_until) return;
+  source->repeated_until = source->offset;
+  source->offset = target->offset;
+  source->lines_read = target->lines_read;
 }
 
-static pt_status jump_to(pt_md *md, pt_source *target, bool same_file, pt_args *args) {
+static pt_status jump_to(pt_md *md, pt_source *target, bool same_file, bool doubtful,
+                         pt_args *args) {
   pt_script *script = &md->session.script;
-  pt_rehearsal *rehearsal = script->rehearsal;
   if (pt_more(args)) PT_PASS(pt_agree(md->ctx, find_label(target, pt_peek(args))));
-  if (rehearsal && same_file && target->offset < script->source->offset) {
-    leave_loop(script);
-  } else if (rehearsal && !same_file && ++rehearsal->jumps > MOST_REHEARSED_JUMPS) {
-    script->source->offset = script->source->text.count;
-    rehearsal->has_gaps = true;
-  } else {
+  const bool may_loop = !same_file || target->offset < script->source->offset;
+  if (script->rehearsal && may_loop && !doubtful)
+    doubtful = ++script->rehearsal->jumps > MOST_REHEARSED_JUMPS;
+  if (!doubtful) {
     const pt_source left = *script->source;
     *script->source = *target;
     *target = left;
+  } else if (same_file) {
+    rehearse_either_way(script, target);
+  } else {
+    script->source->offset = script->source->text.count;
+    leave_gap(script);
   }
   return PT_OK;
 }
 
+static bool is_unwritten(const pt_md *md, const char *path) {
+  const pt_rehearsal *rehearsal = md->session.script.rehearsal;
+  return rehearsal && pt_same(rehearsal->log.text, path);
+}
+
 static pt_status run_jump(pt_md *md, pt_args *args) {
   pt_script *script = &md->session.script;
+  pt_rehearsal *rehearsal = script->rehearsal;
   const bool skipped = script->skips_jump;
+  const bool doubtful = is_in_doubt(md) || (rehearsal && rehearsal->may_skip_jump);
   script->skips_jump = false;
-  if (is_in_doubt(md) || (skipped && script->rehearsal)) leave_loop(script);
-  if (is_in_doubt(md) || skipped) return PT_OK;
-  const char *path = pt_take_text(args, "a file"), *name = script->source->name;
+  if (rehearsal)
+    rehearsal->may_skip_jump = rehearsal->doubts && (skipped || rehearsal->may_skip_jump);
+  if (skipped) return PT_OK;
+  const char *path = pt_peek(args), *name = script->source->name;
   const bool same_file = pt_same(path, "SELF") || (name && pt_same(path, name));
+  if (rehearsal && (rehearsal->guessed || is_unwritten(md, path) || (doubtful && !same_file))) {
+    script->source->doubtful_until = script->source->text.count;
+    return leave_gap(script);
+  }
+  args->next++;
   pt_source target = {0};
   pt_status status = same_file ? pt_agree(md->ctx, pt_source_copy(&target, script->source))
                                : pt_source_load(md->ctx, &target, path);
-  if (status == PT_OK) status = jump_to(md, &target, same_file, args);
+  if (status == PT_OK) status = jump_to(md, &target, same_file, doubtful, args);
   pt_source_destroy(&target);
   return status;
 }
 
 static pt_status run_include(pt_md *md, pt_args *args) {
   pt_source source = {0};
-  const bool doubtful = is_in_doubt(md);
-  if (doubtful) leave_loop(&md->session.script);
-  if (doubtful) return PT_OK;
+  if (is_in_doubt(md) || is_unwritten(md, pt_peek(args))) return leave_gap(&md->session.script);
   pt_status status = pt_source_load(md->ctx, &source, pt_take_text(args, "a file"));
   if (status == PT_OK) status = pt_script_include(md, &source);
   pt_source_destroy(&source);
@@ -197,6 +228,7 @@ static pt_status run_if(pt_md *md, pt_args *args) {
     status = run_branch(md, args, holds || !known);
     if (!known) rehearsal->doubts--;
   }
+  if (status == PT_OK && args->open_ended) return leave_gap(&md->session.script);
   return status;
 }
 

@@ -15,6 +15,10 @@ static pt_status run_echo(pt_md *md, pt_args *args) {
 }
 
 static pt_status run_log(pt_md *md, pt_args *args) {
+  pt_rehearsal *rehearsal = md->session.script.rehearsal;
+  if (rehearsal && !pt_same(pt_peek(args), "none"))
+    snprintf(rehearsal->log.text, sizeof rehearsal->log.text, "%s", pt_peek(args));
+  if (rehearsal) return PT_OK;
   return pt_console_open_log(
       md, pt_peek(args), pt_seek(&(pt_args){args->words, args->options, args->count}, "append"));
 }
@@ -93,7 +97,7 @@ static pt_status run_neigh_modify(pt_md *md, pt_args *args) {
 }
 
 static pt_status run_timestep(pt_md *md, pt_args *args) {
-  const double timestep = pt_take_at_least(args, "the time step", 0);
+  const double timestep = pt_take_number(args, "the time step");
   PT_PASS(args->status);
   md->time_then = pt_time_of(md);
   md->step_then = md->step;
@@ -104,7 +108,7 @@ static pt_status run_timestep(pt_md *md, pt_args *args) {
 const pt_command PT_SETTING_COMMANDS[] = {
     {"clear", "", PT_ANY_TIME, run_clear},
     {"echo", "none|screen|log|both", PT_ANY_TIME, run_echo},
-    {"log", "$FILE [ append ]", PT_ANY_TIME, run_log},
+    {"log", "$FILE [ append ]", PT_ALSO_IN_REHEARSAL, run_log},
     {"units", "lj|real|metal", PT_BEFORE_BOX, run_units},
     {"dimension", "%N", PT_BEFORE_BOX, run_dimension},
     {"boundary", "$X $Y $Z", PT_BEFORE_BOX, run_boundary, check_boundary},

@@ -30,6 +30,15 @@ static pt_status interpret(pt_md *md, char *line, pt_list *expanded, pt_args *ar
   return args->count ? pt_agree(md->ctx, carry_out(md, args)) : PT_OK;
 }
 
+static pt_status forgive(pt_md *md) {
+  const pt_script *script = &md->session.script;
+  if (script->source->name) pt_place_message(script->source->name, script->source->line);
+  if (!script->rehearsal->has_warned)
+    pt_console_warn(md, "%s (the script will stop there, if it gets there)", pt_error_message());
+  script->rehearsal->has_warned = true;
+  return PT_OK;
+}
+
 pt_status pt_script_do(pt_md *md, const char *line) {
   pt_script *script = &md->session.script;
   char *copy = NULL;
@@ -46,7 +55,8 @@ pt_status pt_script_do(pt_md *md, const char *line) {
   pt_args_destroy(&args);
   pt_list_free(&expanded);
   pt_free(copy);
-  return status;
+  const bool may_not_run = script->rehearsal && script->rehearsal->doubts;
+  return status == PT_ERR_INPUT && may_not_run ? forgive(md) : status;
 }
 
 pt_status pt_script_include(pt_md *md, pt_source *source) {
@@ -56,6 +66,7 @@ pt_status pt_script_include(pt_md *md, pt_source *source) {
   pt_status status = PT_OK;
   script->source = source;
   while (status == PT_OK && pt_source_has_more(source)) {
+    if (script->rehearsal) script->rehearsal->doubts = source->offset < source->doubtful_until;
     status = pt_agree(md->ctx, pt_source_next(source, &line));
     if (status == PT_OK) pt_console_echo(md, line.items);
     if (status == PT_OK) status = pt_script_do(md, line.items);
@@ -64,6 +75,7 @@ pt_status pt_script_include(pt_md *md, pt_source *source) {
     pt_place_message(source->name, source->line);
     script->failure_is_placed = true;
   }
+  if (script->rehearsal) script->rehearsal->doubts = 0; /* it includes no file while in doubt */
   script->source = outer;
   pt_list_free(&line);
   return status;

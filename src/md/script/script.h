@@ -5,12 +5,16 @@
 #include "md/script/variables.h"
 
 /* Before a script runs, it is rehearsed: its variables and jumps are followed as far as they do not
- * depend on the simulation, and every other command is only checked. A loop is passed once. */
+ * depend on the simulation, and every other command is only checked. A fault in a line that may
+ * never be reached gives a warning. */
 typedef struct {
-  bool guessed;  /* the present line has used a value that is not known yet */
-  bool has_gaps; /* lines may run that the rehearsal has not followed */
-  int doubts;    /* how many conditions around the present line are not known */
-  int jumps;     /* to the starts of files */
+  bool guessed;       /* the present line has used a value that is not known yet */
+  bool has_gaps;      /* variables may exist that the rehearsal has not seen */
+  bool may_skip_jump; /* a variable may have run out */
+  bool has_warned;
+  int doubts;  /* above 0 while the present command may never be reached */
+  int jumps;   /* backwards, or to other files */
+  pt_name log; /* the file that the script last logged to, and so may have filled with commands */
 } pt_rehearsal;
 
 /* Starts as {0}. */

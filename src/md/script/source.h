@@ -10,6 +10,9 @@ typedef struct {
   pt_list text; /* of char; every line ends with a newline */
   int64_t offset, lines_read;
   int64_t line; /* where the last command began */
+  /* For a rehearsal, the offsets up to which a jump may skip lines, and loops have been repeated.
+   */
+  int64_t doubtful_until, repeated_until;
 } pt_source;
 
 /* Collective. With NULL, reads rank 0's standard input. */

@@ -4,6 +4,7 @@
 #include "md/script/formula.h"
 
 enum { MOST_SUBSTITUTIONS = 10000 }; /* in one line; a variable's text may call for more */
+static const char BLANKS[] = " \t\r\n\f\v";
 
 static size_t quote_length(const char *text) {
   if (strncmp(text, "\"\"\"", 3) == 0) return 3;
@@ -53,6 +54,20 @@ static pt_status value_of_use(pt_md *md, char *dollar, char *last, pt_name *room
   return PT_OK;
 }
 
+/* A rehearsal's stand-in for a number will do for a whole word, but not for a part of a name. */
+static pt_status value_in_line(pt_md *md, const char *line, char *dollar, char *last, pt_name *room,
+                               const char **value) {
+  pt_rehearsal *rehearsal = md->session.script.rehearsal;
+  const bool is_word = (dollar == line || strchr(BLANKS, dollar[-1])) && strchr(BLANKS, last[1]);
+  if (!rehearsal || is_word) return value_of_use(md, dollar, last, room, value);
+  const bool guessed_before = rehearsal->guessed;
+  rehearsal->guessed = false;
+  PT_PASS(value_of_use(md, dollar, last, room, value));
+  if (rehearsal->guessed) *value = PT_UNKNOWN_TEXT;
+  rehearsal->guessed |= guessed_before;
+  return PT_OK;
+}
+
 static pt_status splice(pt_list *string, int64_t at, int64_t removed, const char *text) {
   const int64_t added = (int64_t)strlen(text), tail = string->count - at - removed;
   if (!pt_list_extend(string, added, 1)) return PT_ERR_MEMORY;
@@ -82,14 +97,12 @@ pt_status pt_substitute(pt_md *md, const char *text, pt_list *out) {
                      dollar);
     pt_name room;
     const char *value = NULL;
-    PT_PASS(value_of_use(md, dollar, last, &room, &value));
+    PT_PASS(value_in_line(md, out->items, dollar, last, &room, &value));
     at = dollar - (char *)out->items;
     PT_PASS(pt_agree(md->ctx, splice(out, at, last + 1 - dollar, value)));
   }
   return PT_FAIL(PT_ERR_INPUT, "a variable's text refers to itself without end; break the circle");
 }
-
-static const char BLANKS[] = " \t\r\n\f\v";
 
 /* Ends the word at `*rest`, and moves that past it. */
 static pt_status take_word(char **rest, char **word) {
