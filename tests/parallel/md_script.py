@@ -113,6 +113,29 @@ class CommandLine(ScriptTest):
         self.assert_fails(self.md_in(self.folder, "-in", "absent.in"), 2, "absent.in")
 
 
+class Accepted(ScriptTest):
+    """Scripts that the check before the first step must let pass. Each prints 5 in lmp of
+    22 Jul 2025."""
+
+    def test_what_only_a_run_can_tell(self):
+        for lines in [
+            'if "$(step) > 0" then "jump SELF on"|include absent|label on|variable z equal 5',
+            'variable i loop 500|label top|if "$i == 300" then "variable z equal 5" "jump SELF on"'
+            "|next i|jump SELF top|dead code|label on",
+            "jump SELF main|label part|variable z equal 5|jump SELF on|label main"
+            '|if "$(step) > 0" then "jump SELF part"|label on',
+            "variable n equal step|variable a$n equal 5|variable z equal ${a20}",
+            'echo none|log made.in|print "variable z equal 5"|log none|include made.in',
+            "variable z index 4 5|next z|jump end.in|dead code",
+            "variable i loop -5 2|variable z equal -v_i",
+            "variable z equal ramp(5,9)",
+        ]:
+            with self.subTest(lines):
+                end = 'print "@ $z"\n'
+                script = join(SHORT, lines.replace("|", "\n"), end)
+                self.assertEqual(self.simulate(script, files={"end.in": end}).printed, ["5"])
+
+
 class Refusals(ScriptTest):
     def assert_refused(self, before, line, *phrases, after="", files=None):
         with self.subTest(line):
@@ -131,6 +154,23 @@ class Refusals(ScriptTest):
             ("neigh_modify dealy 5", "dealy"),
         ]:
             self.assert_refused(SHORT, line, word)
+
+    def test_a_typo_behind_loops_and_results_costs_no_run(self):
+        for before in [
+            "variable length equal $(lx)",
+            'label top\nrun 1\nif "$(step) < 23" then "jump SELF top"',
+            'label top\nrun 1\nif "$(step) > 23" then "jump SELF end"\njump SELF top\nlabel end',
+            "variable i loop 1000\nlabel top\nrun 1\nnext i\njump SELF top",
+        ]:
+            self.assert_refused(join(SHORT, before), "print ${lenght}", "lenght")
+        loop = join(SHORT, "variable s index lj/cut lj/cot\nlabel top")
+        self.assert_refused(loop, "pair_style $s 2.5", "lj/cot", after="next s\njump SELF top\n")
+
+    def test_a_typo_that_may_not_be_reached_is_announced(self):
+        for condition, status in [("$(step) > 20", 0), ("$(step) == 20", 2)]:
+            run = self.md(join(SHORT, f'if "{condition}" then "rnu 10"'))
+            self.assertEqual((run.status, len(run.tables)), (status, 1))
+            self.assertRegex(run.messages[0], r"warning: in.test:\d+: .*rnu")
 
     def test_unsupported_words_are_named(self):
         for line, word in [
@@ -223,6 +263,7 @@ class Refusals(ScriptTest):
             ("Atoms # full", 190, 5, "nan"),
             ("Atoms # full", 100, 0, "0"),
             ("Velocities", 7, 0, "999"),
+            ("Velocities", 9, 0, lines[lines.index("Velocities") + 2].split()[0]),
             ("Bonds", 20, 3, "999"),
             ("Bonds", 21, 1, "7"),
             ("Angles", 100, 4, "999"),

@@ -192,6 +192,7 @@ class Formulas(Commands):
         self.compare(
             show(*(f"{name}(0.37)" for name in names), "atan2(-1,-2)", "abs(-2.5)"),
             show("ceil(-1.5)", "floor(-1.5)", "round(2.5)", "round(-2.6)", "sqrt(abs(1-exp(2)))"),
+            show("round(-2.5)", "round(-0.5)"),
         )
 
     def test_ramp_slope_and_trap(self):
@@ -377,6 +378,14 @@ class Building(Commands):
             NVE,
         )
 
+    def test_change_box_first_wraps_atoms_and_shrinks_the_old_box(self):
+        start = "fix move all nve\nrun 7"
+        self.compare_each(
+            [CRYSTAL, start, "change_box all x final 0 5", "run 13"],
+            [crystal(boundary="p s m"), BOX, "change_box all z final -1 5 remap", NVE],
+            [crystal(boundary="p s f"), BOX, start, "change_box all z final -1 5", "run 13"],
+        )
+
     def test_mass_and_set(self):
         self.compare(
             MOLECULES,
@@ -543,6 +552,10 @@ class Velocities(Commands):
     def test_rotation_is_taken_from_unwrapped_positions(self):
         script = [MOLECULES, "velocity all create 1.0 41 rot yes", snapshot("atoms")]
         self.compare(*script, files={"chains.data": chains()})
+
+    def test_variables_are_not_in_lattice_units(self):
+        variables = "variable a atom 0.1*x\nvariable b equal 0.3"
+        self.velocities(CRYSTAL, variables, "velocity left set v_a v_b 0.2 sum yes")
 
     def test_set_scale_and_ramp(self):
         self.velocities(
@@ -741,6 +754,23 @@ class Integrators(Commands):
             )
         )
 
+    def test_npt_on_some_atoms_or_some_axes(self):
+        keywords = "thermo_style custom step temp press vol f_bath"
+        self.compare_each(
+            *(
+                [system, f"fix bath {group} npt temp 1.5 1.0 0.2 {pressure}", keywords, "run 40"]
+                for system, group, pressure in [
+                    (CRYSTAL, "left", "iso 1.0 2.0 5.0"),
+                    (CRYSTAL, "all", "y 1.0 2.0 5.0 z 0.0 0.0 3.0"),
+                    (SHEET, "all", "x 1.0 2.0 5.0 y 1.0 2.0 5.0"),
+                    (SHEET, "all", "aniso 1.0 2.0 5.0"),
+                ]
+            )
+        )
+
+    def test_time_may_run_backwards(self):
+        self.compare(CRYSTAL, "fix move all nve\nrun 20\ntimestep -0.005\nrun 20")
+
     def test_temp_rescale(self):
         self.compare(
             CRYSTAL,
@@ -815,10 +845,15 @@ class Integrators(Commands):
         )
 
     def test_time_follows_a_reset_step(self):
-        # As in current LAMMPS. Older versions let the time stand still across a reset.
+        # As in lmp of 22 Jul 2025. Older versions let the time stand still across a reset.
         lines = "run 10\ntimestep 0.002\nrun 10\nreset_timestep 1000\nrun 10"
-        run = self.simulate(join(CRYSTAL, "thermo_style custom step time", lines), ranks=3)
+        back = "reset_timestep 25\nrun 10"
+        run = self.simulate(join(CRYSTAL, "thermo_style custom step time", lines, back), ranks=3)
         self.assert_near(run.tables[2]["Time"][-1], 10 * 0.005 + 1000 * 0.002, 1e-10)
+        self.assertEqual(run.tables[3]["Time"], [0, 0.02])
+
+    def test_fire_starts_at_rest(self):
+        self.compare(CRYSTAL, "min_style fire\nminimize 0 0 0 0\nrun 0")
 
     def test_minimisers_find_a_vacancys_energy(self):
         relax = """
@@ -973,6 +1008,18 @@ class Computes(Commands):
             fix b all ave/time 10 2 20 c_b[*] mode vector ave running file b.txt
             fix c all ave/time 30 1 30 c_c[2] c_c[3] mode vector file c.txt
             """,
+            NVE,
+        )
+
+    def test_rdf_keeps_its_last_values_after_a_run(self):
+        lines = "compute a all rdf 20\nthermo_style custom step c_a[10][2]"
+        self.compare(CRYSTAL, lines, NVE, show("c_a[12][3]"))
+
+    def test_msd_of_an_atom_made_later(self):
+        self.compare(
+            crystal(boundary="p p f"),
+            "compute a all msd\nchange_box all z final -1 7\ncreate_atoms 1 single 1 1 5.5",
+            "thermo_style custom step c_a[4]",
             NVE,
         )
 

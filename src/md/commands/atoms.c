@@ -3,6 +3,7 @@
 #include "md/commands/command.h"
 #include "md/model/region.h"
 #include "md/model/spread.h"
+#include "md/modules/module.h"
 
 #define MOST_CELLS 1e13
 
@@ -99,6 +100,10 @@ static pt_status run_create_atoms(pt_md *md, pt_args *args) {
   for (int64_t i = old; i < table->count; i++) {
     *(int64_t *)pt_row(table, PT_SEQUENCE, i) = spans[PT_SEQUENCE_SPAN] + made++;
     ((pt_identity *)pt_row(table, PT_IDENTITY, i))->id = spans[PT_ID_SPAN] + made;
+  }
+  for (int64_t k = 0; k < md->computes.count; k++) {
+    pt_module *compute = pt_module_at(&md->computes, k);
+    if (compute->style->adopt) compute->style->adopt(md, compute, old);
   }
   pt_recount(md);
   pt_console_print(md, "Created %" PRId64 " atoms\n", md->atoms - before);

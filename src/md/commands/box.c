@@ -16,10 +16,32 @@ static pt_status run_create_box(pt_md *md, pt_args *args) {
   return pt_md_open_box(md, types);
 }
 
+/* As at a rebuild, but atoms beyond a fixed face are kept: the new box may take them in again. */
+static void fit_old_box(pt_md *md) {
+  const pt_view atoms = pt_view_of(&md->store);
+  pt_xyz lo = {{INFINITY, INFINITY, INFINITY}}, hi = pt_times(-1, lo);
+  pt_box open = md->box;
+  for (int k = 0; k < 3; k++)
+    if (!pt_is_periodic(&open, k)) open.faces[k][0] = open.faces[k][1] = 's';
+  for (int64_t i = 0; i < atoms.count; i++) {
+    pt_xyz untilted;
+    pt_wrap(&open, &atoms.position[i], &atoms.image[i], INFINITY);
+    for (int k = 0; k < 3; k++) untilted.at[k] = pt_untilted(&open, &atoms.position[i], k);
+    pt_enclose(&lo, &hi, untilted);
+  }
+  for (int k = 0; k < 3; k++) {
+    lo.at[k] = -pt_largest(md->ctx, -lo.at[k]);
+    hi.at[k] = pt_largest(md->ctx, hi.at[k]);
+  }
+  if (md->atoms) pt_box_shrink(&md->box, lo, hi);
+}
+
 static pt_status run_change_box(pt_md *md, pt_args *args) {
   const pt_view atoms = pt_view_of(&md->store);
   const pt_xyz units = pt_length_units(md, args);
   const uint32_t group = pt_take_group(md, args);
+  PT_PASS(args->status);
+  fit_old_box(md);
   pt_box mapped = md->box;
   while (pt_more(args)) {
     if (pt_take_if(args, "units")) {

@@ -25,6 +25,7 @@ static pt_status run_min_style(pt_md *md, pt_args *args) {
 static pt_status run_reset_timestep(pt_md *md, pt_args *args) {
   const int64_t step = pt_take_whole(args, "a step", 0, PT_LAST_STEP);
   PT_PASS(args->status);
+  if (step < md->step) md->time_then = 0, md->step_then = step; /* going back restarts the time */
   md->step = step;
   for (int64_t k = 0; k < md->dumps.count; k++) ((pt_dump *)md->dumps.items)[k].last_written = -1;
   return PT_OK;

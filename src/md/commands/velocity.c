@@ -2,6 +2,7 @@
 #include "md/model/spread.h"
 #include "md/model/stream.h"
 #include "md/modules/thermometer.h"
+#include "md/output/reference.h"
 #include "md/script/formula.h"
 
 static pt_status scale_to(pt_md *md, pt_args *args, uint32_t group, double temperature) {
@@ -71,14 +72,16 @@ static pt_status create(pt_md *md, pt_args *args, uint32_t group) {
   return status;
 }
 
-/* Formulas see the old velocities, so all three are found before any is set. */
+/* Formulas see the old velocities, so all three are found before any is set. As in lmp, only
+ * numbers are in lattice units, and variables are not. */
 static pt_status set(pt_md *md, pt_args *args, uint32_t group) {
   const pt_view atoms = pt_view_of(&md->store);
-  const pt_xyz units = pt_length_units(md, args);
+  pt_xyz units = pt_length_units(md, args);
   const bool adds = pt_switch_or(args, "sum", false);
   pt_formula formulas[3];
   bool given[3];
   for (int k = 0; k < 3; k++) {
+    if (pt_is_reference(pt_peek(args))) units.at[k] = 1;
     given[k] = !pt_take_if(args, "NULL");
     if (given[k]) PT_PASS(pt_compile_setting(md, pt_take_text(args, "a velocity"), &formulas[k]));
   }

@@ -37,6 +37,13 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
   return pt_shape_values(md, module, 4, 0, false);
 }
 
+/* As in lmp, an atom made later is measured from where it was made, whatever the centre does. */
+static void adopt(pt_md *md, pt_module *module, int64_t first) {
+  const pt_view atoms = pt_view_of(&md->store);
+  pt_xyz *then = atoms.table->columns[((history *)module)->column].data;
+  for (int64_t i = first; i < atoms.count; i++) then[i] = atoms.position[i];
+}
+
 static void destroy(pt_md *md, pt_module *module) {
   pt_return_column(md, ((history *)module)->column);
 }
@@ -67,7 +74,7 @@ static pt_status measure(pt_md *md, pt_module *module) {
   return PT_OK;
 }
 
-const pt_module_style PT_COMPUTE_MSD = {"msd",  "{ com ?yes/no }", sizeof(history),
-                                        create, destroy,           .measure = measure};
+const pt_module_style PT_COMPUTE_MSD = {"msd",   "{ com ?yes/no }", sizeof(history),   create,
+                                        destroy, .adopt = adopt,    .measure = measure};
 const pt_module_style PT_COMPUTE_VACF = {"vacf", "",      sizeof(history),
                                          create, destroy, .measure = measure};

@@ -15,6 +15,7 @@ typedef struct {
   double own_cutoff; /* or 0 for the pair style's */
   pt_list pairs;     /* of type_pair */
   int64_t *counts;   /* for each pair of types its bins */
+  int64_t step;      /* of the values */
 } distribution;
 
 static inline bool has(pt_range types, int type) {
@@ -130,9 +131,11 @@ static void normalise(pt_md *md, distribution *self, int64_t pair, double cutoff
 
 static pt_status measure(pt_md *md, pt_module *module) {
   distribution *self = (distribution *)module;
+  if (!md->engine && module->measured_at >= 0 && self->step == md->step) return PT_OK;
   if (!md->engine)
     return PT_FAIL(PT_ERR_INPUT,
-                   "compute rdf has values only in a run; keep them with fix ave/time");
+                   "compute rdf has no values for this step; use it in a run, as in fix ave/time");
+  self->step = md->step;
   const double cutoff = self->own_cutoff > 0 ? self->own_cutoff : md->engine->pair.cutoff;
   if (cutoff == 0)
     return PT_FAIL(PT_ERR_INPUT, "compute rdf has no cutoff; give it one, or a pair style");

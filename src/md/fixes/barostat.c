@@ -10,6 +10,7 @@ pt_status pt_barostat_create(const pt_md *md, pt_barostat *barostat, pt_args *ar
     const double start = pt_take_number(args, "a pressure"),
                  stop = pt_take_number(args, "a pressure");
     const double damping = pt_take_positive(args, "a damping time");
+    barostat->by_axis |= !keyword[1];
     if (keyword[1]) barostat->coupled = pt_same(keyword, "iso");
     else if (barostat->coupled)
       PT_REJECT(args, "'%s' cannot follow iso; give aniso, or each axis", keyword);
@@ -60,7 +61,8 @@ void pt_barostat_advance_chain(const pt_md *md, pt_barostat *barostat, double he
   barostat->rates = pt_times(factor, barostat->rates);
 }
 
-/* What targets that differ by axis add to pressure times volume, along each axis. */
+/* What targets that differ by axis add to pressure times volume, along each axis. As in lmp, an
+ * axis that is not held counts with the target 0. */
 static pt_xyz uneven_work(const pt_md *md, const pt_barostat *barostat) {
   const pt_edges edges = pt_edges_of(&md->box), then = pt_edges_of(&barostat->reference),
                  inverse = pt_inverse(&then);
@@ -68,19 +70,22 @@ static pt_xyz uneven_work(const pt_md *md, const pt_barostat *barostat) {
   for (int k = 0; k < 3; k++) {
     const pt_xyz stretched =
         pt_along(&edges, pt_along(&inverse, (pt_xyz){{k == 0, k == 1, k == 2}}));
-    const double excess = barostat->holds[k] ? barostat->targets.at[k] - barostat->mean_target : 0;
+    const double excess = barostat->by_axis ? barostat->targets.at[k] - barostat->mean_target : 0;
     work = pt_plus(
         work, pt_times(pt_volume(&barostat->reference) * excess, pt_scaled(stretched, stretched)));
   }
   return work;
 }
 
-pt_status pt_barostat_push(pt_md *md, pt_barostat *barostat, pt_thermometer *meter) {
+pt_status pt_barostat_push(pt_md *md, pt_barostat *barostat, pt_thermometer *meter,
+                           double temperature) {
   pt_xyz pressures;
   double mean = 0, motion = 0;
   PT_PASS(pt_axial_pressures(md, meter, &pressures, &mean));
   for (int k = 0; k < 3; k++)
-    if (barostat->holds[k] || barostat->coupled) motion += meter->twice_kinetic[k];
+    if (barostat->holds[k]) motion += meter->twice_kinetic[k];
+  /* The thermostat's own temperature is not the measured one where it scales only some atoms. */
+  if (barostat->coupled) motion = meter->freedoms * md->units->boltzmann * temperature;
   const pt_xyz uneven = uneven_work(md, barostat);
   for (int k = 0; k < 3; k++) {
     if (!barostat->holds[k]) continue;

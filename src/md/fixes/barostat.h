@@ -8,7 +8,8 @@
 /* Starts as {0}, which holds no axis. */
 typedef struct {
   bool holds[3], coupled;
-  int axes; /* how many it holds */
+  bool by_axis; /* the script names single axes */
+  int axes;     /* how many it holds */
   pt_xyz starts, stops, dampings;
   pt_xyz targets, masses, rates; /* the last of strain */
   double mean_target;
@@ -25,7 +26,8 @@ void pt_barostat_aim(const pt_md *md, pt_barostat *barostat);
 
 /* Each is half a step: of the chain, of the strain rates, of the velocities, and of the box. */
 void pt_barostat_advance_chain(const pt_md *md, pt_barostat *barostat, double heat);
-pt_status pt_barostat_push(pt_md *md, pt_barostat *barostat, pt_thermometer *meter);
+pt_status pt_barostat_push(pt_md *md, pt_barostat *barostat, pt_thermometer *meter,
+                           double temperature);
 void pt_barostat_drag(pt_md *md, const pt_barostat *barostat, const pt_thermometer *meter,
                       uint32_t group);
 pt_status pt_barostat_stretch(pt_md *md, const pt_barostat *barostat);

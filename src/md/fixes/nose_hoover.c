@@ -74,7 +74,7 @@ static pt_status first_half(pt_md *md, pt_module *module) {
     pt_kick_and_drift(md, module->group);
     return PT_OK;
   }
-  PT_PASS(pt_barostat_push(md, barostat, self->meter));
+  PT_PASS(pt_barostat_push(md, barostat, self->meter, self->temperature));
   pt_barostat_drag(md, barostat, self->meter, module->group);
   pt_kick(md, module->group);
   PT_PASS(pt_barostat_stretch(md, barostat));
@@ -88,7 +88,7 @@ static pt_status second_half(pt_md *md, pt_module *module) {
   pt_kick(md, module->group);
   if (barostat->axes) pt_barostat_drag(md, barostat, self->meter, module->group);
   PT_PASS(read_temperature(md, self));
-  if (barostat->axes) PT_PASS(pt_barostat_push(md, barostat, self->meter));
+  if (barostat->axes) PT_PASS(pt_barostat_push(md, barostat, self->meter, self->temperature));
   advance_chain(md, self);
   if (barostat->axes) pt_barostat_advance_chain(md, barostat, self->heat);
   return PT_OK;

@@ -178,6 +178,7 @@ pt_status pt_read_atoms_section(pt_data_reader *reader) {
 
 pt_status pt_read_velocities_section(pt_data_reader *reader) {
   const pt_view atoms = pt_view_of(&reader->md->store);
+  for (int64_t i = 0; i < atoms.count; i++) atoms.velocity[i].at[0] = NAN; /* not given yet */
   for (int64_t k = 0; k < reader->atoms; k++) {
     int64_t id = 0;
     pt_xyz velocity;
@@ -186,7 +187,13 @@ pt_status pt_read_velocities_section(pt_data_reader *reader) {
     PT_PASS(take_reals(reader, velocity.at, 3));
     PT_PASS(end_row(reader));
     const int64_t atom = find_at_home(reader, id);
-    if (atom >= 0) atoms.velocity[atom] = velocity;
+    if (atom < 0) continue;
+    if (!isnan(atoms.velocity[atom].at[0])) {
+      reader->fault_line = reader->file.line;
+      pt_set_message(reader->file.path, reader->file.line,
+                     "atom %" PRId64 " has a velocity already; correct the id", id);
+    }
+    atoms.velocity[atom] = velocity;
   }
   return end_section(reader, PT_OK);
 }

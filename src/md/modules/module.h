@@ -26,7 +26,8 @@ typedef struct {
   pt_status (*create)(pt_md *md, pt_module *module, pt_args *args);
   void (*destroy)(pt_md *md, pt_module *module); /* local; also after `create` has failed */
   pt_hook *at[PT_STAGES];
-  pt_hook *measure; /* brings the values up to date */
+  void (*adopt)(pt_md *md, pt_module *module, int64_t first); /* local: a compute's new atoms */
+  pt_hook *measure;                                           /* brings the values up to date */
   bool changes_box, needs_virial, acts_in_minimize, has_energy, is_thermometer, is_thermostat;
 } pt_module_style;
 

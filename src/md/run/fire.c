@@ -38,7 +38,6 @@ static void adapt(pt_md *md, pace *now) {
 static pt_status descend(pt_descent *descent) {
   pt_md *md = descent->run->md;
   pace now = {md->timestep, FIRST_MIXING, md->step};
-  pt_blend_columns(md, PT_VELOCITY, 0, 0, PT_FORCE);
   while (pt_descent_begin_iteration(descent)) {
     adapt(md, &now);
     pt_update_atoms(md, accelerate, &(double){now.timestep / md->units->kinetic});
@@ -57,4 +56,4 @@ static pt_status descend(pt_descent *descent) {
   return PT_OK;
 }
 
-const pt_minimizer PT_MINIMIZER_FIRE = {0, descend};
+const pt_minimizer PT_MINIMIZER_FIRE = {0, descend, .starts_at_rest = true};

@@ -92,6 +92,7 @@ pt_status pt_minimize(pt_md *md, pt_minimize_limits limits) {
   record all = {{&run, limits}};
   int *columns = all.descent.columns;
   pt_status status = PT_OK;
+  if (md->minimizer->starts_at_rest) pt_scale_velocities(md, 1, (pt_xyz){{0, 0, 0}});
   for (int k = 0; k < md->minimizer->columns && status == PT_OK; k++)
     status = pt_borrow_column(md, 3, &columns[k]);
   if (status == PT_OK) status = pt_carry_out_run(&run, limits.most_iterations, true, descend, &all);

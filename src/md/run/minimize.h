@@ -24,6 +24,7 @@ typedef struct {
 struct pt_minimizer {
   int columns;
   pt_status (*descend)(pt_descent *descent); /* until there is a reason to stop */
+  bool starts_at_rest;
 };
 
 extern const pt_minimizer PT_MINIMIZER_CG, PT_MINIMIZER_FIRE;

@@ -211,9 +211,8 @@ static pt_status parse_call(parser *p, const char *name) {
     double first, last;
     PT_PASS(parse_number_up_to(p, ',', &first));
     PT_PASS(parse_number_up_to(p, ')', &last));
-    if (is_live(p) && !p->md->engine)
-      return PT_FAIL(PT_ERR_INPUT, "ramp has no value between runs; use it within one");
-    return push_number(p, is_live(p) ? pt_ramp(p->md, first, last) : NAN);
+    if (!is_live(p)) return push_number(p, NAN);
+    return push_number(p, p->md->engine ? pt_ramp(p->md, first, last) : first);
   }
   const pt_operation *function = pt_find_function(name);
   if (!function)

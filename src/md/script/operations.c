@@ -8,6 +8,7 @@
 static double negative(double a) { return -a; }
 static double is_false(double a) { return a == 0; }
 static double sign(double a) { return a < 0 ? -1 : 1; }
+static double round_half_up(double a) { return a - floor(a) >= 0.5 ? ceil(a) : floor(a); }
 static double add(double a, double b) { return a + b; }
 static double subtract(double a, double b) { return a - b; }
 static double multiply(double a, double b) { return a * b; }
@@ -55,7 +56,7 @@ static const pt_operation OPERATIONS[] = {{"||", 2, 1, .two = either},
                                           {"atan2", 2, 0, .two = atan2},
                                           {"ceil", 1, 0, ceil},
                                           {"floor", 1, 0, floor},
-                                          {"round", 1, 0, round}};
+                                          {"round", 1, 0, round_half_up}};
 
 const pt_operation *pt_find_operator(const char *text, int operands) {
   for (const pt_operation *each = OPERATIONS; each->binding; each++)
