@@ -9,6 +9,7 @@ static inline pt_bonded_term term(const double *values, double cosine, bool ener
                           energy ? torque * excess : 0};
 }
 
+#define KERNEL angle_harmonic_forces
 #include "md/bonded/angle_loop.h"
 
-const pt_bonded_style PT_ANGLE_HARMONIC = {"harmonic", 2, kernel};
+const pt_bonded_style PT_ANGLE_HARMONIC = {"harmonic", 2, KERNEL};

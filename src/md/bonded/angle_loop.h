@@ -1,9 +1,14 @@
-/* Defines `kernel` for the angle style that includes it. The style has defined
+/* Defines the kernel for the angle style that includes it. The style has defined
  *
+ *     KERNEL   its name, which no other style may use: see md/pairs/device_loop.h
  *     static inline pt_bonded_term term(const double *values, double cosine, bool energy) */
 #pragma once
 
 #include "md/bonded/bonded.h"
+
+#ifndef KERNEL
+#error "define KERNEL as a name that no other style uses"
+#endif
 
 typedef struct {
   pt_xyz arms[2], forces[2]; /* of the two ends */
@@ -24,7 +29,7 @@ static inline bend bend_of(const pt_bonded_job *job, const int32_t *angle, bool 
                 result.energy};
 }
 
-static void kernel(pt_bonded_job job) {
+static void KERNEL(pt_bonded_job job) {
   if (job.forces)
     PT_EACH(&job.exec, atom, job.owned, {
       const int32_t *angle = job.members + atom * job.width, *end = angle + job.width;

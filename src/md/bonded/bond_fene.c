@@ -20,6 +20,7 @@ static inline pt_bonded_term term(const double *values, double r2, bool energy) 
                                  : 0};
 }
 
+#define KERNEL bond_fene_forces
 #include "md/bonded/bond_loop.h"
 
-const pt_bonded_style PT_BOND_FENE = {"fene", 4, kernel};
+const pt_bonded_style PT_BOND_FENE = {"fene", 4, KERNEL};

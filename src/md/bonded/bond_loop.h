@@ -1,9 +1,14 @@
-/* Defines `kernel` for the bond style that includes it. The style has defined
+/* Defines the kernel for the bond style that includes it. The style has defined
  *
+ *     KERNEL   its name, which no other style may use: see md/pairs/device_loop.h
  *     static inline pt_bonded_term term(const double *values, double r2, bool energy) */
 #pragma once
 
 #include "md/bonded/bonded.h"
+
+#ifndef KERNEL
+#error "define KERNEL as a name that no other style uses"
+#endif
 
 /* The host takes bonds in batches, so that the style's arithmetic runs on whole vectors. */
 enum { BATCH = 256 };
@@ -61,7 +66,7 @@ static void host_forces(const pt_bonded_job *job) {
   RUN[job->unit](job, &batch);
 }
 
-static void kernel(pt_bonded_job job) {
+static void KERNEL(pt_bonded_job job) {
   if (job.forces && job.exec.device == PT_HOST) host_forces(&job);
   else if (job.forces)
     PT_EACH(&job.exec, atom, job.owned, {

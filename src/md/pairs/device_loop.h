@@ -1,12 +1,18 @@
-/* Defines `device_forces` for the style that includes it. The style has defined
+/* Defines the device's kernel for the style that includes it. The style has defined
  *
+ *     KERNEL         its name. clang names device code by file, function and line, even in a static
+ *                    function, so styles that shared the name would all run the code of one
  *     coefficients   a struct for one pair of types, with a member cutoff2
  *     static inline pt_pair_term term(const coefficients *, const double *tables, pt_pair) */
 #pragma once
 
 #include "md/pairs/job.h"
 
-static void device_forces(pt_pair_job job) {
+#ifndef KERNEL
+#error "define KERNEL as a name that no other style uses"
+#endif
+
+static void KERNEL(pt_pair_job job) {
   const coefficients *all = job.coefficients;
   PT_EACH(&job.exec, thread, job.owned * PT_LANES, {
     const int64_t atom = thread / PT_LANES;

@@ -15,6 +15,7 @@ static inline pt_pair_term term(const coefficients *c, const double *tables, pt_
       PT_EAM_FORCE(densities, PT_CUBIC_SLOPE(row + c->pair, at.p), phi, c->per_r, inverse), phi, 0};
 }
 
+#define KERNEL eam_forces
 #include "md/pairs/device_loop.h"
 
 static void device_densities(pt_pair_job job) {
@@ -60,7 +61,7 @@ static void embed(pt_pair_job job) {
 }
 
 static const pt_pair_kernels DENSITIES = {device_densities, PT_PER_UNIT_TABLE(pt_eam_densities)};
-static const pt_pair_kernels FORCES = {device_forces, PT_PER_UNIT_TABLE(pt_eam_forces)};
+static const pt_pair_kernels FORCES = {KERNEL, PT_PER_UNIT_TABLE(pt_eam_forces)};
 
 #define EAM_STYLE(its_name, reader)                                                                \
   {.name = (its_name),                                                                             \

@@ -13,6 +13,7 @@ static inline pt_pair_term term(const coefficients *c, const double *tables, pt_
 }
 
 enum { READS_VALUES = false };
+#define KERNEL lj_cut_forces
 #include "md/pairs/loops.h"
 
 static void prepare(const pt_md *md, const pt_pair_entry *entry, void *out) {

@@ -37,4 +37,4 @@ static inline __attribute__((always_inline)) void batch_loop(pt_pair_batch *batc
   static const pt_batch_kernel name##_##unit = {run_##unit, READS_VALUES};
 PT_EACH_VECTOR_UNIT(PT_BATCH_KERNEL_, BATCH)
 
-static const pt_pair_kernels FORCES = {device_forces, PT_PER_UNIT_TABLE(BATCH)};
+static const pt_pair_kernels FORCES = {KERNEL, PT_PER_UNIT_TABLE(BATCH)};

@@ -14,6 +14,7 @@ static inline pt_pair_term term(const coefficients *c, const double *tables, pt_
 }
 
 enum { READS_VALUES = false };
+#define KERNEL soft_forces
 #include "md/pairs/loops.h"
 
 static void mix(pt_mixing rule, const double *first, const double *second, double *mixed) {
