@@ -100,18 +100,36 @@ static inline bool pt_is_nearer(pt_xyz a, pt_xyz b, double sense) {
   return false;
 }
 
+/* The whole edges that bring z, then y, then x nearest to zero, each with `detour` edges more. */
+static inline pt_xyz pt_rounded_shift(const pt_edges *edges, const bool periodic[3],
+                                      pt_xyz separation, pt_xyz detour) {
+  pt_xyz shift = {{0, 0, 0}};
+  for (int k = 2; k >= 0; k--) {
+    const double at = separation.at[k] + pt_along(edges, shift).at[k];
+    if (periodic[k]) shift.at[k] = detour.at[k] - pt_nearest_whole(at / edges->length.at[k]);
+  }
+  return shift;
+}
+
 /* The whole edges to add to a separation, so that it is the shortest among its periodic images. */
 static inline pt_xyz pt_nearest_shift(const pt_edges *edges, const bool periodic[3],
                                       pt_xyz separation, double sense) {
-  pt_xyz best_shift = {{0, 0, 0}}, best = separation;
-  for (int trial = 0; trial < 27; trial++) {
-    pt_xyz shift = {{0, 0, 0}}, image = separation;
-    for (int k = 2, digits = trial; k >= 0; k--, digits /= 3) {
-      if (!periodic[k]) continue;
-      shift.at[k] = digits % 3 - 1 - pt_nearest_whole(image.at[k] / edges->length.at[k]);
-      image = pt_plus(separation, pt_along(edges, shift));
-    }
-    if (pt_is_nearer(image, best, sense)) best = image, best_shift = shift;
+  pt_xyz best_shift = pt_rounded_shift(edges, periodic, separation, (pt_xyz){{0, 0, 0}});
+  pt_xyz best = pt_plus(separation, pt_along(edges, best_shift));
+  /* A detour pays up to what its tilt can take off x and y, which may be several thin edges. */
+  const double gain = (edges->xy != 0 || edges->xz != 0 ? fabs(best.at[0]) : 0) +
+                      (edges->yz != 0 ? fabs(best.at[1]) : 0);
+  int spans[3];
+  for (int k = 0; k < 3; k++) {
+    const double more = k ? gain / edges->length.at[k] : 0;
+    spans[k] = periodic[k] ? 1 + (int)(more < 1000 ? more : 1000) : 0;
   }
+  for (int z = -spans[2]; z <= spans[2]; z++)
+    for (int y = -spans[1]; y <= spans[1]; y++)
+      for (int x = -spans[0]; x <= spans[0]; x++) {
+        const pt_xyz shift = pt_rounded_shift(edges, periodic, separation, (pt_xyz){{x, y, z}});
+        const pt_xyz image = pt_plus(separation, pt_along(edges, shift));
+        if (pt_is_nearer(image, best, sense)) best = image, best_shift = shift;
+      }
   return best_shift;
 }
