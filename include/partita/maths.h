@@ -31,8 +31,9 @@ typedef struct {
 /** For angles below a million in size. */
 static inline pt_sine_and_cosine pt_sincos(double angle) {
   const double turns = (angle * 0x1.45f306dc9c883p-1 + 0x1.8p52) - 0x1.8p52; /* quarter turns */
-  const double r =
-      angle - turns * 0x1.921fb544p0 - turns * 0x1.0b4611a6p-34 - turns * 0x1.3198a2e037073p-69;
+  const double high = angle - turns * 0x1.921fb544p0, low = turns * 0x1.0b4611a6p-34; /* exact */
+  const double rough = high - low;
+  const double r = rough + (((high - rough) - low) - turns * 0x1.3198a2e037073p-69);
   const double z = r * r;
   double odd = 1 / 355687428096000.0, even = 1 / 20922789888000.0; /* Taylor's series */
   odd = odd * z - 1 / 1307674368000.0, even = even * z - 1 / 87178291200.0;
