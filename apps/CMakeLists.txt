@@ -19,6 +19,9 @@ if(PARTITA_CG)
   endif()
 endif()
 
-if(PARTITA_MD)
+if(PT_HAVE_MD)
   target_sources(partita_command PRIVATE partita/md.c)
+
+  add_executable(example_md examples/md.c)
+  target_link_libraries(example_md PRIVATE partita::partita)
 endif()

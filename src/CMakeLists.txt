@@ -44,7 +44,7 @@ if(PARTITA_CG)
   partita_add_per_unit(objects cg cg/host_kernels.c)
 endif()
 
-if(PARTITA_MD)
+if(PT_HAVE_MD)
   # A new style is a new file, so the folder is the list.
   file(GLOB_RECURSE md_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} md/*.c)
   set(md_per_unit ${md_sources})
