@@ -2,10 +2,12 @@
 #include <stdlib.h>
 
 #include "comm/digest.h"
+#include "comm/directory.h"
 #include "comm/halo.h"
 #include "comm/route.h"
 #include "comm/shift.h"
 #include "comm/sum.h"
+#include "device/scan.h"
 #include "support/harness.h"
 
 TEST(the_lowest_failing_rank_speaks_for_all) {
@@ -155,6 +157,120 @@ TEST(a_halo_brings_each_ghost_its_owners_value) {
   check_halo(ctx, 1, 400, true);
   check_halo(ctx, 1, 1, false);
   check_halo(ctx, 1024, 3, false);
+}
+
+enum { OWNED = 50, WIDEST = 3, MOST_OFFERED = 70, ROOM = 4000 };
+
+/* What one part offers another in a round. Any rank can work it out. */
+static int64_t offered_count(int round, int from, int to) {
+  const uint64_t bits = pt_mix(1 + round + 64L * from + 4096L * to);
+  return round == 2 || bits % 3 == 0 ? 0 : (int64_t)(bits / 3 % MOST_OFFERED);
+}
+
+static int32_t offered_position(int round, int to, int64_t k) {
+  return (int32_t)(pt_mix(1 + round + 64L * to + 4096 * k) % OWNED);
+}
+
+static pt_halo_offer make_offer(int round, int from, int parts) {
+  pt_halo_item *items = ARRAY(pt_halo_item, (int64_t)parts * MOST_OFFERED);
+  int64_t count = 0;
+  for (int to = parts - 1; to >= 0; to--)
+    for (int64_t k = 0; k < offered_count(round, from, to); k++)
+      items[count++] = (pt_halo_item){to, offered_position(round, to, k)};
+  return (pt_halo_offer){items, count, OWNED};
+}
+
+/* Each double holds its own number among those of all parts. Ghosts come in no promised order. */
+static void check_offered_ghosts(int round, int to, int parts, int width, const double *ghosts,
+                                 int64_t count) {
+  const int64_t all = (int64_t)parts * OWNED;
+  int *awaited = ARRAY(int, all);
+  for (int from = 0; from < parts; from++)
+    for (int64_t k = 0; k < offered_count(round, from, to); k++)
+      awaited[from * OWNED + offered_position(round, to, k)]++;
+  for (int64_t g = 0; g < count; g++) {
+    const int64_t item = (int64_t)ghosts[g * width] / width;
+    if (CHECK(item >= 0 && item < all)) awaited[item]--;
+    for (int k = 0; k < width; k++) CHECK(ghosts[g * width + k] == (double)(item * width + k));
+  }
+  for (int64_t item = 0; item < all; item++) CHECK(awaited[item] == 0);
+}
+
+TEST(an_offered_halo_delivers_each_new_pattern) {
+  const int parts = parts_of(ctx);
+  pt_layout layout = {0};
+  pt_halo *halo = NULL;
+  pt_halo_offer *offers = ARRAY(pt_halo_offer, parts);
+  pt_buffer *buffers = ARRAY(pt_buffer, parts);
+  double **own = ARRAY(double *, parts), *values = ARRAY(double, ROOM);
+  MUST(pt_layout_even(ctx, 1000, parts, 1, &layout));
+  MUST(pt_halo_create_empty(ctx, parts, WIDEST, &halo));
+  for (int round = 0; round < 6; round++) {
+    const int width = 1 + round / 2;
+    for (int k = 0; k < parts; k++) {
+      const int part = layout.first_local + k;
+      const pt_place place = pt_place_of(ctx, k);
+      offers[k] = make_offer(round, part, layout.parts);
+      for (int at = 0; at < ROOM; at++)
+        values[at] = at < OWNED * width ? part * OWNED * width + at : -WIDEST;
+      MUST(pt_buffer_assign(&buffers[k], &place, values, ROOM, sizeof *values));
+      own[k] = buffers[k].data;
+    }
+    MUST(pt_halo_replan(halo, &layout, offers, PT_OK));
+    pt_halo_exchange(halo, own, &(pt_halo_tasks){.width = width});
+    for (int k = 0; k < parts; k++) {
+      pt_download(&buffers[k].place, values, own[k], ROOM * sizeof *values);
+      check_offered_ghosts(round, layout.first_local + k, layout.parts, width,
+                           values + (int64_t)OWNED * width, pt_halo_ghost_count(halo, k));
+    }
+  }
+  for (int k = 0; k < parts; k++) pt_buffer_destroy(&buffers[k]);
+  pt_halo_destroy(halo);
+  pt_layout_destroy(&layout);
+}
+
+TEST(a_directory_answers_for_published_keys_alone) {
+  enum { KEYS = 500, QUESTIONS = 800 };
+  pt_directory directory = PT_DIRECTORY(2 * sizeof(int64_t));
+  int64_t *keys = ARRAY(int64_t, KEYS), *answers = ARRAY(int64_t, 2L * QUESTIONS);
+  for (int64_t k = 0; k < KEYS; k++) {
+    keys[k] = k < 10 ? k - 5 : (int64_t)random_bits();
+    if (random_below(ctx->ranks) == ctx->rank && k % 4)
+      pt_directory_publish(ctx, &directory, keys[k], (int64_t[]){k, ~k});
+  }
+  const int64_t asked = ctx->rank == 1 ? 0 : QUESTIONS;
+  for (int64_t slot = 0; slot < asked; slot++) {
+    answers[2 * slot] = answers[2 * slot + 1] = KEYS;
+    pt_directory_ask(ctx, &directory, keys[(7 * slot + ctx->rank) % KEYS], slot);
+  }
+  MUST(pt_directory_answer(ctx, &directory, answers, PT_OK));
+  for (int64_t slot = 0; slot < asked; slot++) {
+    const int64_t k = (7 * slot + ctx->rank) % KEYS;
+    CHECK(answers[2 * slot] == (k % 4 ? k : KEYS) && answers[2 * slot + 1] == (k % 4 ? ~k : KEYS));
+  }
+
+  directory = PT_DIRECTORY(2 * sizeof(int64_t));
+  pt_directory_ask(ctx, &directory, 1, 0);
+  const pt_status mine = ctx->rank == ctx->ranks - 1 ? PT_FAIL(PT_ERR_INPUT, "earlier") : PT_OK;
+  CHECK(pt_directory_answer(ctx, &directory, answers, mine) == PT_ERR_INPUT);
+}
+
+TEST(a_scan_gives_the_sums_before) {
+  const int64_t counts[] = {0, 1, 2, 63, 64, 65, 255, 256, 257, 1023, 1024, 1025, 70001, 5};
+  const pt_place place = pt_place_of(ctx, 0);
+  pt_buffer buffer = {0}, scratch = {0};
+  for (size_t trial = 0; trial < PT_COUNT_OF(counts); trial++) {
+    const int64_t count = counts[trial];
+    int32_t *numbers = ARRAY(int32_t, count + 1), *sums = ARRAY(int32_t, count + 1), sum = 0;
+    for (int64_t k = 0; k <= count; k++) numbers[k] = (int32_t)random_below(100);
+    MUST(pt_buffer_assign(&buffer, &place, numbers, count + 1, sizeof *numbers));
+    MUST(pt_scan(&place, buffer.data, count, &scratch));
+    pt_download(&place, sums, buffer.data, (size_t)(count + 1) * sizeof *sums);
+    for (int64_t k = 0; k < count; sum += numbers[k++]) CHECK(sums[k] == sum);
+    CHECK(sums[count] == numbers[count]);
+  }
+  pt_buffer_destroy(&buffer);
+  pt_buffer_destroy(&scratch);
 }
 
 /* Part k of all adds k + 1, and big and -big twice over, so the total has a closed form. */

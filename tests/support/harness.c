@@ -1,10 +1,11 @@
 #include "support/harness.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 
-enum { MAX_TESTS = 256 };
+enum { MAX_TESTS = 256, MAX_FILES = 16 };
 
 static struct {
   const char *file, *name;
@@ -14,6 +15,8 @@ static int test_count, rank;
 static atomic_int failures;
 static uint64_t random_state;
 static void **newest_memory;
+static char files[MAX_FILES][512];
+static int file_count;
 
 void test_register(const char *file, const char *name, test_function *run) {
   if (test_count == MAX_TESTS) abort();
@@ -50,6 +53,25 @@ static void free_test_memory(void) {
     newest_memory = (void **)block[0];
     free((void *)block);
   }
+}
+
+const char *test_file(pt_context *ctx) {
+  REQUIRE(file_count < MAX_FILES);
+  char *path = files[file_count++];
+  if (rank == 0) {
+    const char *folder = getenv("TMPDIR");
+    snprintf(path, sizeof *files, "%s/partita-XXXXXX", folder ? folder : "/tmp");
+    const int descriptor = mkstemp(path);
+    REQUIRE(descriptor >= 0);
+    close(descriptor);
+  }
+  pt_broadcast(ctx, path, sizeof *files);
+  return path;
+}
+
+static void remove_test_files(void) {
+  for (int k = 0; k < file_count && rank == 0; k++) remove(files[k]);
+  file_count = 0;
 }
 
 uint64_t random_bits(void) { return pt_mix(random_state += 0x9e3779b97f4a7c15U); }
@@ -104,6 +126,7 @@ static bool passes(test_function *run, const pt_context_options *options) {
   fail_allocation(-1);
   pt_context_destroy(ctx);
   free_test_memory();
+  remove_test_files();
   CHECK(live_allocations == 0);
   int failed = failures;
   MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);

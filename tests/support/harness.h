@@ -41,6 +41,9 @@ static inline bool same_bits(double a, double b) { return pt_bits_of(a) == pt_bi
 void *test_memory(int64_t count, size_t size);
 #define ARRAY(type, count) ((type *)test_memory(count, sizeof(type)))
 
+/* Collective. The path of an empty file that rank 0 makes, and that lasts until the test ends. */
+const char *test_file(pt_context *ctx);
+
 /* A stream that starts alike for each test, and on each rank. */
 uint64_t random_bits(void);
 int64_t random_below(int64_t bound);

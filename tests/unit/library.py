@@ -3,11 +3,28 @@
 import re
 import subprocess
 import unittest
+from collections import Counter
 from pathlib import Path
 
 from support.command import BUILD
 
 HEADERS = Path(__file__).resolve().parents[2] / "include" / "partita"
+SOLVER_PREFIXES = {"CG": ("pt_cg", "pt_csr"), "MD": ("pt_md",)}
+
+# Functions whose last bit differs between maths libraries.
+INEXACT = r"(a?(sin|cos|tan)h?|atan2|sincos|(exp|log)(2|10|m1|1p)?|pow|cbrt|hypot|erfc?|[lt]gamma)"
+# The files of md that call some, all of them outside kernels.
+INEXACT_ON_THE_HOST = {
+    "computes/rdf": "pow",
+    "engine/far_members": "pow",
+    "fixes/barostat": "exp",
+    "fixes/chain": "exp",
+    "model/lattice": "pow",
+    "model/stream": "log",
+    "pairs/lennard_jones": "pow",
+    "pairs/pair": "pow",
+    "script/operations": r"a?(sin|cos|tan)|atan2|exp|log|log10|pow",
+}
 
 
 def symbols(*arguments):
@@ -19,13 +36,15 @@ class Library(unittest.TestCase):
     def test_only_the_public_api_is_exported(self):
         text = "".join(header.read_text() for header in HEADERS.glob("*.h"))
         declared = set(re.findall(r"^PT_API [^(]*?(\w+)\(", text, re.MULTILINE))
-        if "#define PT_HAVE_CG 0" in (BUILD / "include/partita/config.h").read_text():
-            declared = {name for name in declared if not name.startswith(("pt_cg", "pt_csr"))}
+        config = (BUILD / "include/partita/config.h").read_text()
+        for solver, prefixes in SOLVER_PREFIXES.items():
+            if f"#define PT_HAVE_{solver} 0" in config:
+                declared = {name for name in declared if not name.startswith(prefixes)}
         self.assertEqual(symbols("-D", "--defined-only", BUILD / "lib/libpartita.so"), declared)
 
     def test_kernels_use_no_maths_library(self):
         """A GPU's would round differently, which host devices cannot show."""
-        allowed = r"fma|sqrt|mem(set|cpy)|pt_launch_\w+|(GOMP|omp)_\w+|_GLOBAL_OFFSET_TABLE_|__\w+"
+        allowed = r"fma|sqrt|mem(set|cpy)|pt_\w+|(GOMP|omp)_\w+|_GLOBAL_OFFSET_TABLE_|__\w+"
         objects = list((BUILD / "src").rglob("*_kernels.c.o"))
         if not objects:
             self.skipTest("no solver was built")
@@ -34,6 +53,30 @@ class Library(unittest.TestCase):
                 self.assertEqual(
                     [name for name in symbols("-u", path) if not re.fullmatch(allowed, name)], []
                 )
+
+    def test_no_two_files_give_device_code_one_name(self):
+        """The linker would keep one of them, in silence."""
+        names = Counter(
+            name
+            for path in (BUILD / "src").rglob("*.c.o")
+            for name in symbols("--defined-only", path)
+            if name.endswith(".region_id")
+        )
+        if not names:
+            self.skipTest("this build has no device code")
+        self.assertEqual([name for name, count in names.items() if count > 1], [])
+
+    def test_md_calls_the_maths_library_only_where_it_is_known_to(self):
+        """Any file of md may hold a kernel, which must use partita/maths.h instead."""
+        objects = list((BUILD / "src").glob("CMakeFiles/*/md/**/*.c.o"))
+        if not objects:
+            self.skipTest("md was not built")
+        for path in objects:
+            source = f"{path.parent.name}/{path.name.removesuffix('.c.o')}"
+            called = {name for name in symbols("-u", path) if re.fullmatch(INEXACT + "[fl]?", name)}
+            with self.subTest(source):
+                allowed = INEXACT_ON_THE_HOST.get(source, "")
+                self.assertEqual([name for name in called if not re.fullmatch(allowed, name)], [])
 
 
 if __name__ == "__main__":
