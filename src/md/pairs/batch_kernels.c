@@ -57,10 +57,18 @@ static int keep_near_pairs(pt_pair_batch *restrict batch, const uint64_t *restri
     __builtin_prefetch(pairs + k + PT_BATCH);
     pt_store(r2 + k, squared_distances(sites, pairs + k));
   }
+  int kept = 0;
+  if (PT_WIDTH == 2) { /* where moving lanes costs more than it saves */
+    for (int k = 0; k < count; k++) {
+      kept_r2[kept] = r2[k];
+      kept_pairs[kept] = pairs[k];
+      kept += r2[k] < cutoff2;
+    }
+    return kept;
+  }
   for (int k = count; k % GROUP; k++) r2[k] = cutoff2;
 
   /* Loads come before stores: some processors let no load pass a store whose address is open. */
-  int kept = 0;
   for (int k = 0; k < count; k += GROUP) {
     pt_vec squares[4];
     pt_words listed[4];
