@@ -129,6 +129,9 @@ class Accepted(ScriptTest):
             "variable z index 4 5|next z|jump end.in|dead code",
             "variable i loop -5 2|variable z equal -v_i",
             "variable z equal ramp(5,9)",
+            "group $(step) type 1|velocity 20 scale 1.0|variable z equal 5",
+            "variable n equal step|fix f$n all nve|unfix f20|variable z equal 5",
+            "variable\u00a0z equal \u201c7 \u2212 2\u201d",
         ]:
             with self.subTest(lines):
                 end = 'print "@ $z"\n'
@@ -152,6 +155,10 @@ class Refusals(ScriptTest):
             ("dump a all costum 10 a.dump id", "costum"),
             ("thermo_style custom step prses", "prses"),
             ("neigh_modify dealy 5", "dealy"),
+            ("unfix mvoe", "mvoe"),
+            ("velocity lfet scale 1.0", "lfet"),
+            ("set region right type 1", "right"),
+            ("undump move", "move"),
         ]:
             self.assert_refused(SHORT, line, word)
 
@@ -290,6 +297,14 @@ class Refusals(ScriptTest):
             with self.subTest(what):
                 run = self.md(MOLECULES + "run 0\n", files={"chains.data": broken})
                 self.assert_fails(run, 2, "chains.data")
+
+    def test_files_that_lmp_would_misread_give_a_warning(self):
+        script, files = made_up_metal()
+        lines = files["metal.eam"].splitlines(keepends=True)
+        run = self.simulate(script, files={"metal.eam": "".join(lines[:9] + lines[8:])})
+        self.assertIn(f"warning: metal.eam:{len(lines) + 1}:", run.errors)
+        run = self.simulate(MOLECULES, files={"chains.data": chains().replace("0 6.0 ylo", "#")})
+        self.assertIn("warning: chains.data has no line 'ylo yhi'", run.errors)
 
     def test_broken_potential_files(self):
         script, files = made_up_metal()

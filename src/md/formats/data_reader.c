@@ -68,7 +68,7 @@ pt_status pt_next_data_row(pt_data_reader *reader, int64_t row, int64_t count) {
                           reader->section, row, count);
 }
 
-static bool read_box_line(pt_box *box, pt_span line) {
+static bool read_box_line(pt_box *box, pt_span line, bool *bounded) {
   double numbers[3] = {0};
   int count = 0;
   while (count < 3 && pt_take_real(&line, &numbers[count]) && isfinite(numbers[count])) count++;
@@ -80,6 +80,7 @@ static bool read_box_line(pt_box *box, pt_span line) {
   for (int k = 0; k < 3 && count == 2; k++)
     if (reads(line, (const char *[]){"xlo xhi", "ylo yhi", "zlo zhi"}[k])) {
       box->lo.at[k] = numbers[0], box->hi.at[k] = numbers[1];
+      bounded[k] = true;
       return true;
     }
   return false;
@@ -121,19 +122,24 @@ static pt_status place_failure(const pt_data_reader *reader, pt_status status) {
 static pt_status read_header(pt_data_reader *reader) {
   pt_md *md = reader->md;
   int types = 0;
+  bool bounded[3] = {false};
   md->box.hi = (pt_xyz){{0.5, 0.5, 0.5}};
   md->box.lo = pt_times(-1, md->box.hi);
   PT_PASS(next_line(reader));
   for (;;) {
     PT_PASS(next_filled_line(reader));
     if (!reader->line.begin || !strchr("+-.0123456789", *reader->line.begin)) break;
-    if (read_box_line(&md->box, reader->line))
+    if (read_box_line(&md->box, reader->line, bounded))
       PT_PASS(place_failure(reader, pt_check_box(&md->box)));
     else PT_PASS(read_count_line(reader, &types));
   }
   if (types == 0)
     return PT_REFUSE_SHARED(&reader->file,
                             "the header gives no atom types; add a line such as '1 atom types'");
+  for (int k = 0; k < md->box.dimension; k++)
+    if (!bounded[k])
+      pt_console_warn(md, "%s has no line '%clo %chi', so the box goes from -0.5 to 0.5 there",
+                      reader->file.path, 'x' + k, 'x' + k);
   return place_failure(reader, pt_md_open_box(md, types));
 }
 

@@ -165,6 +165,19 @@ static pt_status read_set(pt_shared_file *text, pt_eam_file *file, double energy
   return PT_OK;
 }
 
+/* lmp does not look there, but numbers after the last table mean that some table is misread. */
+static pt_status check_end(const pt_md *md, pt_shared_file *text) {
+  pt_span line;
+  double number;
+  do {
+    PT_PASS(pt_shared_line(text, &line));
+    if (!line.begin) return PT_OK;
+  } while (!pt_take_real(&line, &number));
+  pt_console_warn(md, "%s:%" PRId64 ": numbers follow the last table; check the tables' sizes",
+                  text->path, text->line);
+  return PT_OK;
+}
+
 static void locate(const char *name, char path[PATH_MAX]) {
   const char *folders = getenv("LAMMPS_POTENTIALS"), *slash = strrchr(name, '/');
   if (access(name, F_OK) == 0) folders = NULL;
@@ -189,6 +202,7 @@ pt_status pt_eam_file_read(pt_md *md, const char *name, pt_eam_format format, pt
     status = read_title(md, &text, &energy_unit);
     if (status == PT_OK)
       status = (format == PT_EAM_SINGLE ? read_single : read_set)(&text, file, energy_unit);
+    if (status == PT_OK) status = check_end(md, &text);
     md->session.script.failure_is_placed = status == PT_ERR_INPUT;
   }
   pt_shared_close(&text);

@@ -5,9 +5,67 @@
 
 enum { DEEPEST = 32 };
 
+typedef struct {
+  const char *kind; /* the command that gives it */
+  pt_name name;
+} given_id;
+
+/* Where commands name an id. With `after_kind`, only if the word before is the id's kind. */
+static const struct {
+  const char *command, *kind;
+  int word;
+  bool after_kind;
+} ID_USES[] = {{"fix", "group", 2},
+               {"compute", "group", 2},
+               {"dump", "group", 2},
+               {"velocity", "group", 1},
+               {"change_box", "group", 1},
+               {"set", "group", 2, true},
+               {"set", "region", 2, true},
+               {"group", "region", 3, true},
+               {"create_atoms", "region", 3, true},
+               {"delete_atoms", "region", 2},
+               {"unfix", "fix", 1},
+               {"fix_modify", "fix", 1},
+               {"undump", "dump", 1},
+               {"dump_modify", "dump", 1}};
+
+static bool was_given(const pt_rehearsal *rehearsal, const char *kind, const char *name) {
+  const given_id *all = rehearsal->ids.items;
+  for (int64_t k = 0; k < rehearsal->ids.count; k++)
+    if (pt_same(all[k].kind, kind) && pt_same(all[k].name.text, name)) return true;
+  return pt_same(kind, "group") && pt_same(name, "all");
+}
+
+/* Refuses an id that no earlier line can have given. A simulation that has begun has its own. */
+static pt_status rehearse_ids(const pt_md *md, pt_args args) {
+  pt_rehearsal *rehearsal = md->session.script.rehearsal;
+  const bool is_sure = !rehearsal->has_gaps && !rehearsal->guessed && !rehearsal->doubts &&
+                       !md->has_box && !md->regions.count;
+  const char *own_kind = NULL;
+  for (size_t k = 0; k < PT_COUNT_OF(ID_USES); k++) {
+    const char *kind = ID_USES[k].kind;
+    const int word = ID_USES[k].word;
+    if (pt_same(args.words[0], kind)) own_kind = kind;
+    if (!is_sure || !pt_same(args.words[0], ID_USES[k].command) || word >= args.count ||
+        (ID_USES[k].after_kind && !pt_same(args.words[word - 1], kind)))
+      continue;
+    if (!was_given(rehearsal, kind, args.words[word]))
+      return PT_FAIL(PT_ERR_INPUT, "there is no %s '%.96s'; define it first", kind,
+                     args.words[word]);
+  }
+  if (!own_kind) return PT_OK;
+  /* 1 is also what stands in for a number that is not known. */
+  rehearsal->has_gaps |= !pt_more(&args) || (rehearsal->guessed && pt_same(pt_peek(&args), "1"));
+  if (!pt_more(&args)) return PT_OK;
+  const given_id id = {own_kind, pt_take_name(&args)};
+  return args.status == PT_OK ? PT_APPEND(&rehearsal->ids, id) : args.status;
+}
+
 static pt_status carry_out(pt_md *md, pt_args *args) {
   const pt_command *command = NULL;
   PT_PASS(pt_check_command(args, &command));
+  if (md->session.script.rehearsal) PT_PASS(rehearse_ids(md, *args));
   if (!command->run || (md->session.script.rehearsal && command->when != PT_ALSO_IN_REHEARSAL))
     return PT_OK;
   if (command->when == PT_BEFORE_BOX && md->has_box)
@@ -92,6 +150,7 @@ static pt_status rehearse(pt_md *md, const pt_source *source) {
   if (status == PT_OK) status = pt_script_include(md, &copy);
   pt_source_destroy(&copy);
   pt_variables_destroy(&script->variables);
+  pt_list_free(&script->rehearsal->ids);
   *script = real;
   return status;
 }

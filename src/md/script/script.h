@@ -9,12 +9,13 @@
  * never be reached gives a warning. */
 typedef struct {
   bool guessed;       /* the present line has used a value that is not known yet */
-  bool has_gaps;      /* variables may exist that the rehearsal has not seen */
+  bool has_gaps;      /* variables or ids may exist that the rehearsal has not seen */
   bool may_skip_jump; /* a variable may have run out */
   bool has_warned;
   int doubts;  /* above 0 while the present command may never be reached */
   int jumps;   /* backwards, or to other files */
   pt_name log; /* the file that the script last logged to, and so may have filled with commands */
+  pt_list ids; /* that the script has given so far, also if it has taken them back */
 } pt_rehearsal;
 
 /* Starts as {0}. */

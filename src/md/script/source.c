@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/integers.h"
 #include "comm/collective.h"
 #include "io/shared.h"
 
@@ -14,6 +15,35 @@ static pt_status append(pt_list *text, pt_span span, char ending) {
   return PT_OK;
 }
 
+/* Text copied from a manual or a web page has typeset blanks, signs and quotes. As in lmp, they
+ * stand for the plain ones. Gives the length of the first character, if it is one of those. */
+static size_t read_typeset(const char *text, char *plain) {
+  static const char *const KINDS[] = {
+      " \u00a0\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u200b\u202f\u2060"
+      "\u2063\ufeff",
+      "+\u02d6\u2064", "-\u02d7\u2212", "'\u2018\u2019", "\"\u201c\u201d"};
+  const unsigned char lead = (unsigned char)*text;
+  if (lead < 0xc0 || (unsigned char)text[1] < 0x80) return 0;
+  char character[4] = {text[0], text[1], lead < 0xe0 ? '\0' : text[2]};
+  for (size_t k = 0; k < PT_COUNT_OF(KINDS); k++)
+    if (strlen(character) == (lead < 0xe0 ? 2 : 3) && strstr(KINDS[k], character))
+      return *plain = *KINDS[k], strlen(character);
+  return 0;
+}
+
+static pt_status append_plain(pt_list *text, pt_span line) {
+  int64_t length = text->count;
+  PT_PASS(append(text, line, '\n'));
+  char *chars = text->items;
+  for (int64_t k = length; k < text->count; length++) {
+    char plain = chars[k];
+    k += pt_max((int64_t)read_typeset(chars + k, &plain), 1);
+    chars[length] = plain;
+  }
+  text->count = length;
+  return PT_OK;
+}
+
 static pt_status read_lines(pt_shared_file *file, pt_source *source) {
   for (;;) {
     pt_span line;
@@ -21,7 +51,7 @@ static pt_status read_lines(pt_shared_file *file, pt_source *source) {
     if (!line.begin) return PT_OK;
     if (memchr(line.begin, 0, (size_t)pt_span_length(line)))
       return PT_REFUSE(source->name, file->line, "this is not text; give a LAMMPS input script");
-    PT_PASS(pt_agree(file->ctx, append(&source->text, line, '\n')));
+    PT_PASS(pt_agree(file->ctx, append_plain(&source->text, line)));
   }
 }
 
@@ -37,7 +67,7 @@ pt_status pt_source_load(pt_context *ctx, pt_source *source, const char *path) {
 pt_status pt_source_from_text(pt_context *ctx, pt_source *source, const char *text,
                               const char *name) {
   pt_status status = name ? pt_copy_text(&source->name, name) : PT_OK;
-  if (status == PT_OK) status = append(&source->text, pt_span_of(text), '\n');
+  if (status == PT_OK) status = append_plain(&source->text, pt_span_of(text));
   return pt_agree(ctx, status);
 }
 
