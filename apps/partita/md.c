@@ -119,7 +119,7 @@ static pt_status run(invocation *call) {
   }
   if (status == PT_OK) print_report(call);
   pt_md_destroy(md);
-  if (screen && screen != stdout && fclose(screen) != 0 && status == PT_OK) {
+  if (screen && is_file(wanted.screen) && fclose(screen) != 0 && status == PT_OK) {
     complain("%s: cannot be written: %s; check the disk", wanted.screen, strerror(errno));
     status = PT_ERR_OUTPUT;
   }

@@ -76,7 +76,7 @@ static void start_messages(void *argument) {
   exchange *x = argument;
   pt_halo *halo = x->halo;
   pt_context *ctx = halo->ctx;
-  MPI_Request *requests = halo->requests.items;
+  MPI_Request *requests = (MPI_Request *)halo->requests.items;
   const double started = pt_now();
   for (int64_t k = 0; k < halo->receipts.count; k++) {
     const pt_link *receipt = (const pt_link *)halo->receipts.items + k;
@@ -102,11 +102,12 @@ static void start_messages(void *argument) {
 
 /* MPI waits by spinning, and the threads that drive devices may need the same core. */
 static void wait_for_messages(const exchange *x) {
+  MPI_Request *requests = (MPI_Request *)x->halo->requests.items;
   for (int arrived = 0; x->halo->ctx->devices && !arrived;) {
-    MPI_Testall(x->requests, x->halo->requests.items, &arrived, MPI_STATUSES_IGNORE);
+    MPI_Testall(x->requests, requests, &arrived, MPI_STATUSES_IGNORE);
     if (!arrived) sched_yield();
   }
-  MPI_Waitall(x->requests, x->halo->requests.items, MPI_STATUSES_IGNORE);
+  MPI_Waitall(x->requests, requests, MPI_STATUSES_IGNORE);
 }
 
 static void finish_messages(void *argument) {

@@ -87,6 +87,7 @@ pt_status pt_buffer_reserve(pt_buffer *buffer, const pt_place *place, int64_t co
 
 pt_status pt_buffer_reserve_staged(pt_buffer *buffer, const pt_place *place, int64_t count,
                                    size_t size) {
+  if (!buffer->host) pt_buffer_destroy(buffer);
   if (has_room(buffer, count, size)) return PT_OK;
   const pt_status status = pt_buffer_create_staged(buffer, place, with_spare(count), size);
   if (status != PT_OK) pt_buffer_destroy(buffer);

@@ -68,7 +68,7 @@ static pt_status open_output(output *out, const char *path) {
 }
 
 static void put(FILE *file, const char *piece, size_t bytes, int *error) {
-  if (!*error && fwrite(piece, 1, bytes, file) != bytes) *error = errno;
+  if (file && !*error && fwrite(piece, 1, bytes, file) != bytes) *error = errno;
 }
 
 static pt_status close_output(output *out) {
@@ -132,6 +132,8 @@ pt_status pt_gather_pieces(pt_context *ctx, FILE *file, pt_piece_source *next, v
 
 pt_status pt_write_file(pt_context *ctx, const char *path, pt_piece_source *next, void *state) {
   output out = {0};
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Stream): only rank 0 can fail, and then it opened nothing.
+   */
   PT_PASS(pt_agree(ctx, ctx->rank == 0 ? open_output(&out, path) : PT_OK));
   const pt_status gathered = pt_gather_pieces(ctx, out.file, next, state, &out.error);
   if (gathered != PT_OK) out.error = ENOMEM; /* so that no draft takes the file's place */

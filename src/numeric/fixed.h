@@ -2,13 +2,15 @@
  *
  * A term is multiplied by a power of two, its scale, and rounded to a whole number. The scale
  * follows the largest term anywhere, so that this one keeps 48 bits. Sums wrap around, so only the
- * final one must fit: that leaves room for 2^13 terms of the largest size and one sign. */
+ * final one must fit: that leaves room for PT_FIXED_TERMS of the largest size and one sign. */
 #pragma once
 
 #include <math.h>
 #include <stdbool.h>
 
 #include "numeric/bits.h"
+
+enum { PT_FIXED_TERMS = 1 << 13 };
 
 /* Added to a number below 2^51, it leaves that number, rounded, in its own low bits. */
 #define PT_FIXED_BIAS 0x1.8p52

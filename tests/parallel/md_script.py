@@ -368,6 +368,35 @@ class Failures(ScriptTest):
         run = self.md(EMPTY_BOX + PAIR + "create_atoms 1 single 1 1 1\n" * 2 + "run 5\n")
         self.assert_fails(run, 1)
 
+    def test_a_bond_that_is_broken_at_the_last_step(self):
+        data = join("""
+            two beads, more than twice the limit of their spring apart
+
+            2 atoms
+            1 bonds
+            1 atom types
+            1 bond types
+            0 10 xlo xhi
+            0 10 ylo yhi
+            0 10 zlo zhi
+
+            Atoms
+
+            1 1 1 1.0 1.0 1.0
+            2 1 1 4.2 1.0 1.0
+
+            Bonds
+
+            1 1 1 2
+            """)
+        script = "atom_style bond\nread_data two.data\nmass 1 1\nbond_style fene\n"
+        run = self.md(script + "bond_coeff 1 30 1.5 1 1\nrun 0\n", files={"two.data": data})
+        self.assert_fails(run, 1, "atom 1 ", "bond")
+
+    def test_a_cutoff_in_the_wrong_unit(self):
+        run = self.md(join(CRYSTAL, "pair_coeff * * 1.0 1.0 250", "run 1"))
+        self.assert_fails(run, 2, "neighbours")
+
     def test_outputs_that_cannot_be_written(self):
         for line in [
             "dump a all atom 5 absent/file",

@@ -469,6 +469,10 @@ class Systems(Commands):
             surface("ms p p"),
         )
 
+    def test_a_tilted_box_that_shrinks(self):
+        system = crystal("0.1 3.1 0.07 3.07 0.13 3.13", "p p s", tilt="1 -1 1")
+        self.compare(system, BOX, dump("id x y z xs ys zs"), NVE)
+
     def test_a_box_thinner_than_the_cutoff(self):
         self.compare(crystal("0 8 0 1 0 2"), NVE)
 

@@ -60,6 +60,7 @@ static pt_status add_point(pt_atoms *atoms, const pt_md_points *points, int64_t 
   *(pt_identity *)pt_row(atoms, PT_IDENTITY, k) = (pt_identity){id, 1, 1};
   *(int64_t *)pt_row(atoms, PT_SEQUENCE, k) = origin;
   uint64_t *specials = pt_row(atoms, PT_SPECIALS, k);
+  if (!specials) return PT_OK;
   for (int64_t place = k * points->partner_limit; place < (k + 1) * points->partner_limit;
        place++) {
     const int64_t partner = points->partners[place];

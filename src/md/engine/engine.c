@@ -3,7 +3,7 @@
 
 #include "md/model/specials.h"
 
-enum { WEIGHT = 1 << 20 };
+enum { WEIGHT = 1 << 20, MOST_NEIGHBORS = 200000 };
 
 typedef struct {
   pt_md *md;
@@ -113,6 +113,28 @@ static pt_status settle_specials(pt_md *md) {
   return PT_OK;
 }
 
+/* A cutoff in the wrong unit would fill the memory before any list could tell. */
+static pt_status check_crowding(pt_md *md) {
+  const pt_edges edges = pt_edges_of(&md->box);
+  const pt_xyz widths = pt_widths(&edges);
+  double neighbors = (double)md->atoms * (md->box.dimension == 3 ? M_PI / 6 : M_PI / 4);
+  for (int k = 0; k < md->box.dimension; k++) {
+    const double span = 2 * md->engine->reach / widths.at[k];
+    neighbors *= pt_is_periodic(&md->box, k) ? span : fmin(span, 1);
+  }
+  if (neighbors > (double)MOST_NEIGHBORS)
+    return PT_FAIL(PT_ERR_INPUT,
+                   "a cutoff and skin of %g give an atom about %.2g neighbours, and the limit is "
+                   "%d; check their unit",
+                   md->engine->reach, neighbors, MOST_NEIGHBORS);
+  if (neighbors > (double)PT_FIXED_TERMS)
+    pt_console_warn(md,
+                    "an atom has about %.0f neighbours; its sums may overflow if more than %d of "
+                    "them act as strongly as the strongest",
+                    neighbors, PT_FIXED_TERMS);
+  return PT_OK;
+}
+
 static pt_status prepare(pt_md *md, double sight) {
   pt_engine *engine = md->engine;
   pt_timers *timers = &md->ctx->timers;
@@ -135,7 +157,8 @@ static pt_status prepare(pt_md *md, double sight) {
   engine->ghost_reach = engine->sight;
   engine->has_watchers = sight > 0;
   PT_PASS(settle_specials(md));
-  return pt_wrap_store(md);
+  PT_PASS(pt_wrap_store(md));
+  return check_crowding(md);
 }
 
 pt_status pt_engine_start(pt_md *md, double sight) {

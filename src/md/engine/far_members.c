@@ -161,7 +161,7 @@ pt_status pt_consign_far_members(pt_md *md) {
   const double spacing = pow(pt_volume(&md->box) / (double)md->atoms, 1.0 / md->box.dimension);
   ordering job = {{.record_size = sizeof(order)}, 3 * fmax(engine->sight, spacing), 0, INT64_MIN};
   PT_TRY(look_up(md, &open, &addresses));
-  for (int64_t t = 0; t < open.count; t++)
+  for (int64_t t = 0; t < open.count && addresses; t++)
     order_term(md, (const open_term *)open.items + t, addresses + t * MOST_MEMBERS, &job);
   pt_maxima(md->ctx, &job.negative, 1);
   if (job.negative != INT64_MIN)

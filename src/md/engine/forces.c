@@ -8,7 +8,7 @@ enum {
   BONDED_SUMS = 1 + PT_TENSOR,
   SUMS = BONDED + PT_BONDED_KINDS * BONDED_SUMS
 };
-_Static_assert((int)SUMS <= (int)PT_MD_SUMS, "the parts have too few accumulators");
+_Static_assert(SUMS - PT_MD_SUMS <= 0, "the parts have too few accumulators");
 
 #define COARSE_FORCE 1e9 /* beside which other forces keep under six digits */
 

@@ -55,8 +55,6 @@ static pt_status wrap_and_shrink(pt_md *md, double stray, bool *any_lost) {
                    "atom %" PRId64 " has no finite position at step %" PRId64 "; look for an "
                    "overstretched bond, or shorten the time step",
                    -found[NOT_FINITE], md->step);
-  *any_lost = found[LOST] != INT64_MIN;
-  if (*any_lost) PT_PASS(report_loss(md, -found[LOST]));
   if (found[LOWEST] != INT64_MIN) {
     pt_xyz lowest, highest;
     for (int k = 0; k < 3; k++) {
@@ -64,7 +62,12 @@ static pt_status wrap_and_shrink(pt_md *md, double stray, bool *any_lost) {
       highest.at[k] = pt_value_of_rank(found[HIGHEST + k]);
     }
     pt_box_shrink(&md->box, lowest, highest);
+    /* That slants a tilted box's other faces anew, which leaves some atoms outside them. */
+    if (md->box.triclinic)
+      pt_survey_atoms(md, wrap_atoms, &(wrapping){md->box, stray}, FINDINGS, found);
   }
+  *any_lost = found[LOST] != INT64_MIN;
+  if (*any_lost) PT_PASS(report_loss(md, -found[LOST]));
   if (engine) engine->frame = pt_frame_of(&md->box, engine->sight, engine->bonded);
   return PT_OK;
 }
@@ -95,10 +98,8 @@ static int keep_if_inside(const void *argument, const pt_atoms *atoms, int64_t a
 
 pt_status pt_wrap_store(pt_md *md) {
   bool any_lost = false;
-
-  const pt_status status = wrap_and_shrink(md, INFINITY, &any_lost);
-
-  if (status != PT_OK || !any_lost) return status;
+  PT_PASS(wrap_and_shrink(md, INFINITY, &any_lost));
+  if (!any_lost) return PT_OK;
   PT_PASS(pt_atoms_send(md->ctx, &md->store.atoms, keep_if_inside, md));
   md->atoms = pt_total(md->ctx, md->store.atoms.count);
   return PT_OK;
@@ -282,7 +283,6 @@ pt_status pt_deal_atoms(pt_md *md) {
   if (status == PT_OK) pt_atoms_clear(store);
   for (int k = 0; k < md->part_count && status != PT_OK; k++) pt_atoms_clear(&md->parts[k].atoms);
   engine->cut_at = engine->rebuilds;
-  engine->fair_load = 0;
   return status;
 }
 

@@ -106,25 +106,32 @@ pt_status pt_build_sighted(pt_md *md, pt_workspace *work, double cutoff) {
   return pt_full_list_build(&work->sighted, work->place, &then, &rules);
 }
 
-/* Cuts the box anew once the fullest part has grown well past what it had after the last cut. */
-static pt_status keep_balance(pt_md *md) {
-  pt_engine *engine = md->engine;
-  const pt_domain *domain = &engine->domain;
+static double fullest_load(const pt_md *md) {
+  const pt_domain *domain = &md->engine->domain;
   const int64_t *before = domain->weight_before;
-  if (domain->layout.parts == 1 || (engine->rebuilds - engine->cut_at) % CUT_INTERVAL) return PT_OK;
   double load = 0;
   for (int k = 0; k < md->part_count; k++) {
-    const int part = engine->work[k].number;
+    const int part = md->engine->work[k].number;
     const double share = (double)md->atoms * (double)(before[part + 1] - before[part]) /
                          (double)before[domain->layout.parts];
     /* A few atoms more or less are noise. */
     load = fmax(load, ((double)md->parts[k].atoms.count + 100) / (share + 100));
   }
-  load = pt_largest(md->ctx, load);
-  if (engine->fair_load == 0) engine->fair_load = load;
-  if (load <= TOLERATED_LOAD * engine->fair_load) return PT_OK;
-  PT_PASS(pt_agree(md->ctx, pt_collect_atoms(md)));
-  return pt_deal_atoms(md);
+  return pt_largest(md->ctx, load);
+}
+
+/* Cuts the box anew once the fullest part has grown well past what it had after the last cut. */
+static pt_status keep_balance(pt_md *md) {
+  pt_engine *engine = md->engine;
+  if (engine->domain.layout.parts == 1 || (engine->rebuilds - engine->cut_at) % CUT_INTERVAL)
+    return PT_OK;
+  if (engine->rebuilds) {
+    if (fullest_load(md) <= TOLERATED_LOAD * engine->fair_load) return PT_OK;
+    PT_PASS(pt_agree(md->ctx, pt_collect_atoms(md)));
+    PT_PASS(pt_deal_atoms(md));
+  }
+  engine->fair_load = fullest_load(md);
+  return PT_OK;
 }
 
 pt_status pt_rebuild(pt_md *md) {

@@ -76,7 +76,7 @@ static pt_status after_forces(pt_md *md, pt_module *module) {
   double target = 0;
   if (*module->thermometer.text) PT_PASS(pt_find_thermometer(md, module->thermometer.text, &meter));
   PT_PASS(pt_target_temperature(md, &self->start, self->stop, &target));
-  if (md->timestep == 0)
+  if (md->timestep <= 0)
     return PT_FAIL(PT_ERR_INPUT, "fix langevin needs a time step above 0; set one");
   const double friction = md->units->kinetic / self->damping;
   const double noise = sqrt(24 * md->units->boltzmann * target * friction / md->timestep);

@@ -36,6 +36,6 @@ typedef struct {
 } pt_cells;
 
 /* Sorts the sites from `begin` up to `end`. */
-pt_status pt_cells_sort(pt_cells *cells, const pt_place *place, const pt_grid *grid,
+pt_status pt_cells_sort(pt_cells *cells, const pt_place *place, const pt_grid *given,
                         const pt_site *sites, int64_t begin, int64_t end);
 void pt_cells_destroy(pt_cells *cells);

@@ -28,8 +28,9 @@ static void test(const pt_half_search *search, probe *restrict probes, int count
   const pt_vec reach2 = pt_splat(search->rules->reach * search->rules->reach);
   for (int k = 0; k < count; k++) {
     const double *site = sites + probes[k].offset;
-    const int32_t at = probes[k].at,
-                  lanes = probes[k].count < PT_WIDTH ? probes[k].count : PT_WIDTH;
+    const int32_t at = probes[k].at;
+    const unsigned lanes =
+        (unsigned)probes[k].count < PT_WIDTH ? (unsigned)probes[k].count : PT_WIDTH;
     const pt_vec dx = pt_load(x + at) - site[0], dy = pt_load(y + at) - site[1],
                  dz = pt_load(z + at) - site[2];
     probes[k].hits = pt_at_most(dx * dx + dy * dy + dz * dz, reach2) & ((1U << lanes) - 1);

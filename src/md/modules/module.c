@@ -30,7 +30,7 @@ static void destroy(pt_md *md, pt_module *module) {
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void remove_at(pt_md *md, pt_list *modules, int64_t place) {
-  pt_module **all = modules->items, *module = all[place];
+  pt_module **all = (pt_module **)modules->items, *module = all[place];
   for (modules->count--; place < modules->count; place++) all[place] = all[place + 1];
   destroy(md, module);
 }
@@ -74,7 +74,7 @@ pt_status pt_add_module(pt_md *md, bool fix, pt_module model, pt_args *args) {
   status = pt_agree(md->ctx, status);
   if (status != PT_OK && module) destroy(md, module);
   PT_PASS(status);
-  pt_module **all = modules->items;
+  pt_module **all = (pt_module **)modules->items;
   for (int64_t k = modules->count++; k > place; k--) all[k] = all[k - 1];
   all[place] = module;
   return PT_OK;

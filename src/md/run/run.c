@@ -1,5 +1,7 @@
 #include "md/run/run.h"
 
+#include <float.h>
+
 #include "md/engine/engine.h"
 #include "md/output/dump.h"
 #include "md/output/timing.h"
@@ -83,10 +85,31 @@ static pt_status set_up(pt_run *run) {
   return write_output(run, true, false);
 }
 
+static void find_broken_atom(pt_view atoms, const void *unused) {
+  (void)unused;
+  PT_EACH(&atoms.exec, i, atoms.count, {
+    const pt_xyz x = atoms.position[i], f = atoms.force[i];
+    if (!(pt_dot(x, x) + pt_dot(f, f) <= DBL_MAX))
+      PT_RAISE(atoms.findings->largest, -atoms.identity[i].id);
+  });
+}
+
+/* A rebuild finds such atoms, but none need follow the last steps. */
+static pt_status check_finite(pt_md *md) {
+  int64_t negated_id = 0;
+  pt_survey_atoms(md, find_broken_atom, NULL, 1, &negated_id);
+  if (negated_id == INT64_MIN) return PT_OK;
+  return PT_FAIL(PT_ERR_NOT_FINITE,
+                 "atom %" PRId64 " has no finite position or force at step %" PRId64
+                 "; look for an overstretched bond, or shorten the time step",
+                 -negated_id, md->step);
+}
+
 /* A minimisation may stop at any step, and then still shows its end. */
 static pt_status finish(pt_run *run) {
   const bool early = run->md->step != run->md->last_step;
   run->md->last_step = run->md->step;
+  PT_PASS(check_finite(run->md));
   PT_PASS(pt_need_tally(run->md, PT_TALLY_ALL));
   return write_output(run, true, early);
 }

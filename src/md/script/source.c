@@ -19,12 +19,13 @@ static pt_status append(pt_list *text, pt_span span, char ending) {
  * stand for the plain ones. Gives the length of the first character, if it is one of those. */
 static size_t read_typeset(const char *text, char *plain) {
   static const char *const KINDS[] = {
-      " \u00a0\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u200b\u202f\u2060"
-      "\u2063\ufeff",
+      (" \u00a0\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u200b\u202f"
+       "\u2060\u2063\ufeff"),
       "+\u02d6\u2064", "-\u02d7\u2212", "'\u2018\u2019", "\"\u201c\u201d"};
   const unsigned char lead = (unsigned char)*text;
   if (lead < 0xc0 || (unsigned char)text[1] < 0x80) return 0;
-  char character[4] = {text[0], text[1], lead < 0xe0 ? '\0' : text[2]};
+  char character[4] = {text[0], text[1]};
+  if (lead >= 0xe0) character[2] = text[2];
   for (size_t k = 0; k < PT_COUNT_OF(KINDS); k++)
     if (strlen(character) == (lead < 0xe0 ? 2 : 3) && strstr(KINDS[k], character))
       return *plain = *KINDS[k], strlen(character);

@@ -56,7 +56,20 @@ static bool choose_list(pt_span *usage, const pt_args *args) {
   return false;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as a usage's brackets. */
+/* NOLINTBEGIN(misc-no-recursion): as deep as a usage's brackets. */
+static bool match_list(pt_span usage, pt_args *args);
+
+static bool match_brackets(char opening, pt_span inside, pt_args *args) {
+  bool found = false;
+  for (pt_span list = inside; (!found || opening == '{') && choose_list(&list, args);
+       list = inside) {
+    args->options[args->next] |= opening != '(' && !pt_is_reference(pt_peek(args));
+    if (!match_list(list, args)) return false;
+    found = true;
+  }
+  return found || opening != '(';
+}
+
 static bool match_list(pt_span usage, pt_args *args) {
   for (;;) {
     const pt_span term = pt_take_word(&usage);
@@ -64,15 +77,7 @@ static bool match_list(pt_span usage, pt_args *args) {
     if (pt_span_is(term, "...")) {
       args->next = args->count;
     } else if (is_mark(term, "([{")) {
-      pt_span list = usage;
-      bool found = false;
-      while ((!found || *term.begin == '{') && choose_list(&list, args)) {
-        args->options[args->next] |= *term.begin != '(' && !pt_is_reference(pt_peek(args));
-        if (!match_list(list, args)) return false;
-        found = true;
-        list = usage;
-      }
-      if (!found && *term.begin == '(') return false;
+      if (!match_brackets(*term.begin, usage, args)) return false;
       while (skip_list(&usage)) {
       }
     } else {
@@ -81,6 +86,7 @@ static bool match_list(pt_span usage, pt_args *args) {
     }
   }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static void describe(const pt_args *args, const char *usage, char *text, size_t size) {
   size_t length = 0;
@@ -90,7 +96,8 @@ static void describe(const pt_args *args, const char *usage, char *text, size_t 
     const bool beside_bracket = *c == ' ' && (strchr("([{", c[-1]) || strchr(")]}", c[1]));
     if (!strchr(SIGILS, *c) && !beside_bracket) text[length++] = *c;
   }
-  text[length - (text[length - 1] == ' ')] = '\0';
+  if (length > 0 && text[length - 1] == ' ') length--;
+  text[length] = '\0';
 }
 
 pt_status pt_match_usage(pt_args *args, const char *usage) {
