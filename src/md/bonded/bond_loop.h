@@ -45,11 +45,17 @@ static inline void find_forces(const pt_bonded_job *job, bond_batch *restrict ba
 PT_EACH_VECTOR_UNIT(PT_BOND_BATCH_, run_batch)
 
 static void host_forces(const pt_bonded_job *job) {
+  enum { AHEAD = 32 };
   static void (*const RUN[])(const pt_bonded_job *, bond_batch *) = PT_PER_UNIT_TABLE(run_batch);
   bond_batch batch;
   int count = 0;
   for (int32_t atom = 0; atom < job->owned; atom++) {
     const int32_t *bond = job->members + atom * job->width, *end = bond + job->width;
+    /* In a system larger than the cache, partners lie too far apart for the processor to guess. */
+    for (int k = 0; k < 6 && k < job->width && atom + AHEAD < job->owned; k += 3) {
+      const int32_t *later = bond + AHEAD * job->width + k;
+      if (later[0]) __builtin_prefetch(&job->sites[later[1] + later[2] - (atom + AHEAD)]);
+    }
     for (; bond < end && bond[0]; bond += 3) {
       const pt_xyz d = pt_minus(job->sites[atom].xyz, job->sites[bond[1] + bond[2] - atom].xyz);
       batch.separations[count] = d;

@@ -228,6 +228,21 @@ static void run_batch(pt_pair_batch *batch, int count, int mark, const pt_batch_
 
 static int size_of_batch(int64_t left) { return left < PT_BATCH ? (int)left : PT_BATCH; }
 
+/* Where an atom has few pairs and the system outgrows the cache, most pairs would wait for memory.
+ */
+static bool is_sparse_and_large(const pt_pair_job *job, int64_t pairs) {
+  return job->owned > 100000 && pairs < 12 * job->owned;
+}
+
+static void fetch_ahead(const pt_pair_job *job, const uint64_t *pairs, int count) {
+  for (int k = 0; k < count; k += 2) {
+    __builtin_prefetch((const double *)job->sites + first_at(pairs + k), 0, 2);
+    __builtin_prefetch((const uint64_t *)job->force_sums + first_at(pairs + k), 1, 2);
+    __builtin_prefetch((const double *)job->sites + second_at(pairs + k), 0, 2);
+    __builtin_prefetch((const uint64_t *)job->force_sums + second_at(pairs + k), 1, 2);
+  }
+}
+
 static void forces(const pt_pair_job *job, pt_half_list *list, const pt_batch_kernel *kernel) {
   _Alignas(64) double r2[PT_BATCH];
   _Alignas(64) uint64_t pairs[PT_BATCH];
@@ -243,6 +258,9 @@ static void forces(const pt_pair_job *job, pt_half_list *list, const pt_batch_ke
       batch.pairs = known ? (uint64_t *)near->pairs.data + done : pairs;
       batch.r2 = known ? (double *)near->r2.data + done : r2;
       if (!known) count = keep_near_pairs(&batch, (const uint64_t *)listed->items + done, count);
+      if (!known && done + PT_BATCH < total && is_sparse_and_large(job, total))
+        fetch_ahead(job, (const uint64_t *)listed->items + done + PT_BATCH,
+                    size_of_batch(total - done - PT_BATCH));
       run_batch(&batch, count, mark, kernel);
       finish_forces(&batch);
     }
