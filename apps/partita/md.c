@@ -64,8 +64,7 @@ static pt_status check_arguments(const invocation *call) {
 static pt_status open_screen(invocation *call, FILE **screen) {
   int rank = 0, failed = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  *screen = call->prints && !wanted.screen ? stdout : NULL;
-  call->prints = *screen;
+  call->prints = call->prints && !wanted.screen;
   if (rank == 0 && is_file(wanted.screen)) {
     *screen = fopen(wanted.screen, "w");
     failed = !*screen;
@@ -107,8 +106,10 @@ static pt_status run(invocation *call) {
   pt_status status = check_arguments(call);
   if (status == PT_OK) status = open_screen(call, &screen);
   if (status == PT_OK)
-    status = pt_md_create(call->ctx,
-                          &PT_MD_OPTIONS(.screen = screen, .host_share = wanted.host_share), &md);
+    status = pt_md_create(
+        call->ctx,
+        &PT_MD_OPTIONS(.screen = call->prints ? stdout : screen, .host_share = wanted.host_share),
+        &md);
   if (status == PT_OK) status = run_script(call, md);
   if (status != PT_OK) complain("%s", pt_error_message());
   const pt_md_state *state = md ? pt_md_describe(md) : &(pt_md_state){0};
@@ -119,7 +120,7 @@ static pt_status run(invocation *call) {
   }
   if (status == PT_OK) print_report(call);
   pt_md_destroy(md);
-  if (screen && is_file(wanted.screen) && fclose(screen) != 0 && status == PT_OK) {
+  if (screen && fclose(screen) != 0 && status == PT_OK) {
     complain("%s: cannot be written: %s; check the disk", wanted.screen, strerror(errno));
     status = PT_ERR_OUTPUT;
   }

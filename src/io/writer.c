@@ -132,8 +132,7 @@ pt_status pt_gather_pieces(pt_context *ctx, FILE *file, pt_piece_source *next, v
 
 pt_status pt_write_file(pt_context *ctx, const char *path, pt_piece_source *next, void *state) {
   output out = {0};
-  /* NOLINTNEXTLINE(clang-analyzer-unix.Stream): only rank 0 can fail, and then it opened nothing.
-   */
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Stream): a failure is rank 0's, which opened nothing. */
   PT_PASS(pt_agree(ctx, ctx->rank == 0 ? open_output(&out, path) : PT_OK));
   const pt_status gathered = pt_gather_pieces(ctx, out.file, next, state, &out.error);
   if (gathered != PT_OK) out.error = ENOMEM; /* so that no draft takes the file's place */
