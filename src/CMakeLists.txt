@@ -13,8 +13,8 @@ target_include_directories(partita_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR
 target_link_libraries(partita_internal INTERFACE partita_headers)
 
 add_library(partita_objects OBJECT
-  base/error.c base/log.c base/memory.c base/number.c base/options.c base/text.c
-  base/timer.c base/version.c
+  base/arena.c base/dictionary.c base/error.c base/log.c base/memory.c base/number.c
+  base/options.c base/text.c base/timer.c base/version.c
   device/buffer.c device/runtime.c device/scan.c device/vector_unit.c
   comm/collective.c comm/context.c comm/copy_rate.c comm/digest.c comm/directory.c
   comm/halo.c comm/halo_offer.c comm/halo_plan.c
@@ -53,6 +53,18 @@ if(PT_HAVE_MD)
   target_sources(partita_objects PRIVATE ${md_sources})
   target_include_directories(partita_objects SYSTEM PUBLIC ${PARTITA_RANDOM123_DIR})
   partita_add_per_unit(objects md ${md_per_unit})
+endif()
+
+if(PT_HAVE_NEURO)
+  target_sources(partita_objects PRIVATE io/hdf5_read.c io/hdf5_write.c io/json.c io/tree.c io/xml.c)
+  target_link_libraries(partita_objects PUBLIC PkgConfig::PARTITA_HDF5 PkgConfig::PARTITA_EXPAT)
+  file(GLOB_RECURSE neuro_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} neuro/*.c)
+  set(neuro_per_unit ${neuro_sources})
+  list(FILTER neuro_per_unit INCLUDE REGEX "_kernels[.]c$")
+  # The built-in mechanisms are compiled once more without a unit, for the devices.
+  list(FILTER neuro_sources EXCLUDE REGEX "host_kernels[.]c$")
+  target_sources(partita_objects PRIVATE ${neuro_sources})
+  partita_add_per_unit(objects neuro ${neuro_per_unit})
 endif()
 
 add_library(partita SHARED ${objects})

@@ -46,3 +46,13 @@ pt_span pt_take_comment(pt_span *line) {
   line->end = sign;
   return (pt_span){sign < end ? sign + 1 : end, end};
 }
+
+bool pt_is_one_of(const char *word, const char *words) {
+  const size_t length = strlen(word);
+  for (pt_span rest = pt_span_of(words); rest.begin < rest.end;) {
+    const pt_span next = pt_take_word(&rest);
+    if ((size_t)pt_span_length(next) == length && memcmp(next.begin, word, length) == 0)
+      return true;
+  }
+  return false;
+}

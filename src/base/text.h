@@ -30,6 +30,9 @@ pt_span pt_span_field(pt_span text, int64_t from, int64_t length);
 /* Compares without regard to case. */
 bool pt_span_is(pt_span span, const char *word);
 
+/* Whether `word` is among the blank-separated `words`. Case counts. */
+bool pt_is_one_of(const char *word, const char *words);
+
 /* Takes the next line off the front of `text`, and gives it without its LF. */
 pt_span pt_take_line(pt_span *text);
 

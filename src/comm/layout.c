@@ -41,6 +41,15 @@ pt_status pt_layout_from_counts(pt_context *ctx, int64_t count, pt_layout *layou
   return find_own_run(ctx, layout);
 }
 
+pt_status pt_layout_from_part_counts(pt_context *ctx, const int64_t *counts, int local_parts,
+                                     pt_layout *layout) {
+  PT_PASS(number_parts(ctx, local_parts, layout));
+  for (int k = 0; k < local_parts; k++) layout->start[layout->first_local + k + 1] = counts[k];
+  pt_totals(ctx, layout->start, layout->parts + 1);
+  for (int part = 0; part < layout->parts; part++) layout->start[part + 1] += layout->start[part];
+  return find_own_run(ctx, layout);
+}
+
 static int64_t nearest_cut(int64_t item, int64_t grain, int64_t total) {
   const int64_t below = item / grain * grain, step = pt_min(grain, total - below);
   return item - below < step - (item - below) ? below : below + step;

@@ -17,6 +17,10 @@ typedef struct {
 /* Collective. One part for each rank, with as many items as it gives. */
 pt_status pt_layout_from_counts(pt_context *ctx, int64_t count, pt_layout *layout);
 
+/* Collective. Each local part has as many items as `counts` says. */
+pt_status pt_layout_from_part_counts(pt_context *ctx, const int64_t *counts, int local_parts,
+                                     pt_layout *layout);
+
 /* Collective. Equal runs, cut at multiples of `grain`. */
 pt_status pt_layout_even(pt_context *ctx, int64_t total, int local_parts, int64_t grain,
                          pt_layout *layout);

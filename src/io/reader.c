@@ -123,3 +123,20 @@ pt_status pt_reader_seek(pt_reader *reader, int64_t offset) {
   reader->taken = pt_min(offset - reader->offset, reader->buffer.count);
   return PT_OK;
 }
+
+pt_status pt_read_whole(pt_arena *arena, const char *path, pt_span *text) {
+  enum { LARGEST = 1 << 28 };
+  pt_reader reader = {0};
+  pt_span bytes = {0};
+  pt_status status = pt_reader_open(&reader, path);
+  for (int64_t wanted = 1 << 16; status == PT_OK; wanted *= 2) {
+    status = pt_reader_peek(&reader, wanted, &bytes);
+    if (pt_span_length(bytes) < wanted) break;
+    if (wanted == LARGEST)
+      status = PT_REFUSE(path, 0, "the file has 256 MiB or more; check that it is the right one");
+  }
+  const char *copy = status == PT_OK ? pt_arena_text(arena, bytes) : NULL;
+  if (copy) *text = (pt_span){copy, copy + pt_span_length(bytes)};
+  pt_reader_close(&reader);
+  return status == PT_OK && !copy ? PT_ERR_MEMORY : status;
+}

@@ -1,8 +1,7 @@
 /* Reads a file as lines or as bytes, gzipped or not, through one buffer. All calls are local. */
 #pragma once
 
-#include "base/memory.h"
-#include "base/text.h"
+#include "base/arena.h"
 #include "io/stream.h"
 
 /* Starts as {0}, which reads as an empty file. */
@@ -45,3 +44,6 @@ static inline int64_t pt_reader_position(const pt_reader *reader) {
 /* Goes to an offset in the unpacked file, or to its end. Only a plain file can go back. A gzipped
  * file's checksum is verified on reaching its end. */
 pt_status pt_reader_seek(pt_reader *reader, int64_t offset);
+
+/* All of a small file, with a NUL after it. */
+pt_status pt_read_whole(pt_arena *arena, const char *path, pt_span *text);
