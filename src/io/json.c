@@ -62,8 +62,10 @@ pt_status pt_read_json(pt_arena *arena, const char *path, pt_tree **root) {
   json_t *value = json_loadb(text.begin, (size_t)pt_span_length(text),
                              JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
   if (!value) return PT_REFUSE(path, error.line, "%s; mend the JSON", error.text);
-  const pt_status if (json_is_object(value)) status =
-      convert(&(cursor){arena, path, text.begin, 1}, value, "", root);
-  else status = PT_REFUSE(path, 1, "the file holds a list; give a JSON object"); json_decref(value);
+  pt_status status;
+  if (json_is_object(value))
+    status = convert(&(cursor){arena, path, text.begin, 1}, value, "", root);
+  else status = PT_REFUSE(path, 1, "the file holds a list; give a JSON object");
+  json_decref(value);
   return status;
 }
