@@ -3,11 +3,13 @@
 
 import argparse
 import shlex
+import sys
 import tempfile
 from pathlib import Path
 
 import cg
 import md
+import neuro
 from measure import Bench
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -16,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    benchmarks = ["cg", "cg-setup", "md", "md-scaling"]
+    benchmarks = ["cg", "cg-setup", "md", "md-scaling", "neuro", "neuro-scaling"]
     add("what", nargs="?", default="cg", choices=benchmarks, help="default: cg")
     add("--build", type=Path, default=ROOT / "build/release", help="default: build/release")
     add("--reference", type=Path, default=ROOT.parent / "shared", help="the reference data")
@@ -31,6 +33,12 @@ def parse_arguments() -> argparse.Namespace:
     add("--var", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="as -var")
     add("--lmp", type=shlex.split, action="append", help="repeatable; default: lmp, 'lmp -sf opt'")
     add("--lmp-launcher", type=shlex.split, help="the launcher of that LAMMPS's MPI")
+    circuits = list(neuro.CIRCUITS)
+    add("--circuits", nargs="+", default=circuits, choices=circuits, help="default: all")
+    add("--python", type=Path, default=sys.executable, help="one with neuron, arbor and h5py")
+    add("--mechanisms", type=Path, help="the Allen Institute's .mod files, for bio_450cells")
+    add("--tstop", type=float, help="in ms; default: the config's")
+    add("--copies", type=int, nargs="+", default=[1, 10], help="for neuro-scaling; default: 1 10")
     return parser.parse_args()
 
 
@@ -41,7 +49,12 @@ def main() -> None:
             given.build, given.reference, Path(scratch), given.launcher, given.ranks, given.repeats
         )
         variables = [word for pair in given.var for word in ("-var", *pair)]
-        if given.what == "md":
+        session = neuro.Session(bench, given.python, given.mechanisms, given.tstop)
+        if given.what == "neuro":
+            neuro.against_peers(session, given.circuits)
+        elif given.what == "neuro-scaling":
+            neuro.scaling(session, given.circuits, given.copies)
+        elif given.what == "md":
             launcher = given.lmp_launcher or given.launcher
             peers = [md.Peer(command, launcher) for command in given.lmp or md.PEERS]
             md.against_lammps(bench, peers, given.scripts, variables)

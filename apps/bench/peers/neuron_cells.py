@@ -12,6 +12,8 @@ from neuron import h
 
 KINDS = {"somatic": "soma", "axonal": "axon", "basal": "dend", "apical": "apic"}
 STUB_LENGTH = 30
+# Older BMTKs bring their own Import3d, which passes each point through "%g".
+OLD_IMPORT3D_DIGITS = 6
 
 
 @functools.cache
@@ -40,7 +42,7 @@ class Imported:
 
 
 @functools.cache
-def import_shape(swc: Path) -> list[Branch]:
+def import_shape(swc: Path, digits: int) -> list[Branch]:
     """Import3d is slow, so cells are copies of what it made once."""
     h.load_file("stdlib.hoc")
     h.load_file("import3d.hoc")
@@ -53,7 +55,10 @@ def import_shape(swc: Path) -> list[Branch]:
     branches = []
     for section in imported.all:
         columns = section.x3d, section.y3d, section.z3d, section.diam3d
-        points = [h.Vector([column(k) for k in range(section.n3d())]) for column in columns]
+        points = [
+            h.Vector([float(f"{column(k):.{digits}g}") for k in range(section.n3d())])
+            for column in columns
+        ]
         kind = section.name().rpartition(".")[2].partition("[")[0]
         joint = section.parentseg()
         parent, position = (None, 0) if joint is None else (number[joint.sec], joint.x)
@@ -66,8 +71,8 @@ def import_shape(swc: Path) -> list[Branch]:
 class Cell:
     """`sections` are in the order of SONATA's section ids, and `kinds` names each."""
 
-    def __init__(self, swc: Path) -> None:
-        branches = import_shape(swc)
+    def __init__(self, swc: Path, old_import3d: bool = False) -> None:
+        branches = import_shape(swc, OLD_IMPORT3D_DIGITS if old_import3d else 17)
         self.sections = [h.Section() for _ in branches]
         self.kinds = [branch.kind for branch in branches]
         for section, branch in zip(self.sections, branches, strict=True):

@@ -61,7 +61,8 @@ class Model:
     def add_cell(self, node: Row) -> None:
         gid, run, component = node["gid"], self.network.config["run"], self.network.component
         if node["model_type"] == "biophysical":
-            cell = self.cells[gid] = Cell(self.network.morphology(node))
+            cell = Cell(self.network.morphology(node), run.get("use_old_import3d", False))
+            self.cells[gid] = cell
             scheme, _, template = node["model_template"].partition(":")
             if scheme == "nml":
                 cell.apply_neuroml(component("biophysical_neuron_models", template))

@@ -56,6 +56,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--tstop", type=float)
     add("--mechanisms", type=Path, help="a folder of .mod files")
     add("--cache", type=Path, help="where they are compiled; default: the output folder")
+    add("--old-import3d", action="store_true", help="as run.use_old_import3d")
     add("--coreneuron", type=int, choices=[0, 1], help="run in CoreNEURON, with this cell_permute")
     return parser.parse_args()
 
@@ -65,6 +66,8 @@ def main() -> None:
     given.output.mkdir(parents=True, exist_ok=True)
     network = Network(given.config)
     config = network.config
+    if given.old_import3d:
+        config["run"]["use_old_import3d"] = True
     sources = list(given.mechanisms.glob("*.mod")) if given.mechanisms else []
     tables = [entry["edge_types_file"] for entry in config["networks"].get("edges", [])]
     if any("is_gap_junction" in table.read_text() for table in tables):
