@@ -14,6 +14,8 @@ set(PARTITA_GPU_ARCH "" CACHE STRING "Their architecture; default sm_90 or gfx90
 set(PARTITA_CUDA_DIR "$ENV{PARTITA_CUDA_DIR}" CACHE PATH "A CUDA 12, for nvidia")
 set(PARTITA_REFERENCE_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
     "Reference data; tests that need it are skipped without it")
+set(PARTITA_ALLEN_MECHANISMS_DIR "$ENV{PARTITA_ALLEN_MECHANISMS_DIR}" CACHE PATH
+    "The Allen Institute's .mod files; tests that need them are skipped without it")
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -10,10 +10,10 @@ config = circuit.write(folder)
 import json
 from collections import defaultdict, namedtuple
 
-from peers import sonata_files
+from peers import longer_ring, sonata_files
 from peers.sonata_files import read_report, read_spikes, steps
 
-__all__ = ["Circuit", "Output", "fit", "read_report", "read_spikes", "steps"]
+__all__ = ["Circuit", "Output", "fit", "longer_ring", "read_report", "read_spikes", "steps"]
 
 Node = namedtuple("Node", "population id")
 

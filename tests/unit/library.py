@@ -9,7 +9,7 @@ from pathlib import Path
 from support.command import BUILD
 
 HEADERS = Path(__file__).resolve().parents[2] / "include" / "partita"
-SOLVER_PREFIXES = {"CG": ("pt_cg", "pt_csr"), "MD": ("pt_md",)}
+SOLVER_PREFIXES = {"CG": ("pt_cg", "pt_csr"), "MD": ("pt_md",), "NEURO": ("pt_neuro", "pt_forest")}
 
 # Functions whose last bit differs between maths libraries.
 INEXACT = r"(a?(sin|cos|tan)h?|atan2|sincos|(exp|log)(2|10|m1|1p)?|pow|cbrt|hypot|erfc?|[lt]gamma)"
