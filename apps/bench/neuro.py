@@ -80,20 +80,16 @@ class Comparison:
             self.options += ["--mechanisms", session.mechanisms.resolve()]
 
     def check(self, name: str, slack: float = 0) -> None:
-        """With slack, a spike near the end may fall on either side of it."""
-        files = (
-            self.session.bench.scratch / name / "spikes.h5",
-            self.session.path(self.circuit.spikes),
-        )
-        counts = self.session.module(
-            "compare_spikes", *files, self.dt, self.tstop, round(slack / self.dt)
-        )
-        found, expected, matched = map(int, counts.split())
-        least = 0.95 if slack else 1
-        if matched < least * max(found, expected):
+        found = self.session.bench.scratch / name / "spikes.h5"
+        files = found, self.session.path(self.circuit.spikes)
+        counts = self.session.module("compare_spikes", *files, self.dt, self.tstop, slack)
+        expected, unmatched = map(int, counts.split())
+        if not expected:
+            sys.exit(f"bench: {self.config}: no spike to check by {self.tstop} ms; raise --tstop")
+        if unmatched:
             sys.exit(
-                f"bench: {self.config.name}: {name} fires {found} spikes, and {matched} of the "
-                f"reference's {expected}"
+                f"bench: {self.config}: {unmatched} spikes are only {name}'s or only the "
+                f"reference's, which has {expected}"
             )
 
     def peer_seconds(self, peer: Peer) -> float:

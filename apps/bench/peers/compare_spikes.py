@@ -1,18 +1,21 @@
-"""compare_spikes FILE REFERENCE DT TSTOP SLACK: prints how many spikes each has before TSTOP, and
-how many of the reference's have one of the same cell within SLACK steps."""
+"""compare_spikes FILE REFERENCE DT TSTOP SLACK: prints how many spikes the reference has up to
+SLACK ms before TSTOP, and how many of either file's lack one of the same cell within SLACK ms."""
 
 import sys
 from pathlib import Path
 
-from peers.sonata_files import read_spikes, steps
+from peers.sonata_files import Spikes, read_spikes, steps
 
 
-def main(path: str, reference: str, dt: float, tstop: float, slack: int) -> None:
-    found, expected = (steps(read_spikes(Path(p)), dt, tstop - dt / 2) for p in (path, reference))
-    shifts = range(-slack, slack + 1)
-    near = {(step + shift, name, node) for step, name, node in found for shift in shifts}
-    print(len(found), len(expected), sum(spike in near for spike in expected))
+def main(found: Spikes, expected: Spikes, dt: float, tstop: float, slack: float) -> None:
+    end, shifts = tstop - slack - dt / 2, range(-round(slack / dt), round(slack / dt) + 1)
+
+    def unmatched(spikes: Spikes, others: Spikes) -> int:
+        near = {(step + k, name, node) for step, name, node in steps(others, dt) for k in shifts}
+        return sum(spike not in near for spike in steps(spikes, dt, end))
+
+    print(len(steps(expected, dt, end)), unmatched(found, expected) + unmatched(expected, found))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], float(sys.argv[3]), float(sys.argv[4]), int(sys.argv[5]))
+    main(read_spikes(Path(sys.argv[1])), read_spikes(Path(sys.argv[2])), *map(float, sys.argv[3:]))
