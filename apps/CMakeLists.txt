@@ -25,3 +25,10 @@ if(PT_HAVE_MD)
   add_executable(example_md examples/md.c)
   target_link_libraries(example_md PRIVATE partita::partita)
 endif()
+
+if(PT_HAVE_NEURO)
+  target_sources(partita_command PRIVATE partita/neuro.c)
+
+  add_executable(example_neuro examples/neuro.c)
+  target_link_libraries(example_neuro PRIVATE partita::partita)
+endif()

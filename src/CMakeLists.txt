@@ -19,6 +19,7 @@ add_library(partita_objects OBJECT
   comm/collective.c comm/context.c comm/copy_rate.c comm/digest.c comm/directory.c
   comm/halo.c comm/halo_offer.c comm/halo_plan.c
   comm/layout.c comm/placement.c comm/report.c comm/route.c comm/shift.c comm/sum.c comm/task.c
+  comm/warnings.c
   io/journal.c io/reader.c io/shared.c io/slices.c io/stream.c io/summary.c io/writer.c)
 target_link_libraries(partita_objects PUBLIC partita_internal partita_offload)
 set_source_files_properties(comm/context.c PROPERTIES COMPILE_DEFINITIONS
@@ -56,7 +57,8 @@ if(PT_HAVE_MD)
 endif()
 
 if(PT_HAVE_NEURO)
-  target_sources(partita_objects PRIVATE io/hdf5_read.c io/hdf5_write.c io/json.c io/tree.c io/xml.c)
+  target_sources(partita_objects PRIVATE io/hdf5_read.c io/hdf5_write.c io/json.c io/table.c
+                 io/tree.c io/xml.c)
   target_link_libraries(partita_objects PUBLIC PkgConfig::PARTITA_HDF5 PkgConfig::PARTITA_EXPAT)
   file(GLOB_RECURSE neuro_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} neuro/*.c)
   set(neuro_per_unit ${neuro_sources})

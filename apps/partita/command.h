@@ -25,7 +25,7 @@ typedef struct {
   pt_status (*run)(invocation *call); /* a failure's message is complain()'s, or the library's */
 } command;
 
-extern const command CG_COMMAND, MD_COMMAND, INFO_COMMAND;
+extern const command CG_COMMAND, MD_COMMAND, NEURO_COMMAND, INFO_COMMAND;
 
 /* Keeps the first message, which rank 0 prints at the end. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

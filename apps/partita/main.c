@@ -19,6 +19,10 @@ static const command *const COMMANDS[] = {
 #if PT_HAVE_MD
     &MD_COMMAND,
 #endif
+
+#if PT_HAVE_NEURO
+    &NEURO_COMMAND,
+#endif
     &INFO_COMMAND, NULL};
 
 static struct {

@@ -56,3 +56,8 @@ void pt_list_free(pt_list *list) {
   pt_free(list->items);
   *list = (pt_list){0};
 }
+
+void pt_list_sort(const pt_list *list, size_t item_size,
+                  int (*compare)(const void *, const void *)) {
+  if (list->count > 1) qsort(list->items, (size_t)list->count, item_size, compare);
+}

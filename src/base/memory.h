@@ -40,6 +40,9 @@ static inline pt_status pt_list_append(pt_list *list, const void *item, size_t i
 }
 #define PT_APPEND(list, item) pt_list_append(list, &(item), sizeof(item))
 
+void pt_list_sort(const pt_list *list, size_t item_size,
+                  int (*compare)(const void *, const void *));
+
 /* Where the memory comes from: the C library, unless the memory guard or a test steps in. */
 typedef struct {
   void *(*zeroed)(size_t count, size_t size);

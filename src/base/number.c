@@ -136,3 +136,8 @@ bool pt_take_real(pt_span *text, double *value) {
   *text = rest;
   return true;
 }
+
+bool pt_parse_finite(const char *text, double *value) {
+  pt_span rest = pt_span_of(text);
+  return pt_take_real(&rest, value) && isfinite(*value) && !pt_span_length(pt_take_word(&rest));
+}

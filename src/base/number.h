@@ -45,3 +45,6 @@ static inline bool pt_take_integer(pt_span *text, int64_t *value) {
 }
 
 bool pt_take_real(pt_span *text, double *value);
+
+/* Whether all of `text`, but for blanks, is a finite number. */
+bool pt_parse_finite(const char *text, double *value);

@@ -56,3 +56,8 @@ bool pt_is_one_of(const char *word, const char *words) {
   }
   return false;
 }
+
+bool pt_ends_with(const char *text, const char *ending) {
+  const size_t length = strlen(text), tail = strlen(ending);
+  return length >= tail && pt_span_is(pt_span_of(text + length - tail), ending);
+}

@@ -33,6 +33,9 @@ bool pt_span_is(pt_span span, const char *word);
 /* Whether `word` is among the blank-separated `words`. Case counts. */
 bool pt_is_one_of(const char *word, const char *words);
 
+/* Without regard to case. */
+bool pt_ends_with(const char *text, const char *ending);
+
 /* Takes the next line off the front of `text`, and gives it without its LF. */
 pt_span pt_take_line(pt_span *text);
 

@@ -34,7 +34,7 @@ static pt_status copy(void *argument, int part) {
 }
 
 pt_status pt_context_copy_rate(pt_context *ctx, int64_t bytes, double *gigabytes_per_second) {
-  const int parts = ctx->devices ? ctx->devices : ctx->threads;
+  const int parts = pt_part_count(ctx);
   copy_job job = {.ctx = ctx, .count = pt_max(1, bytes / parts / (int64_t)sizeof(double))};
   *gigabytes_per_second = 0;
   pt_status status = PT_NEW(job.arrays, 2 * (int64_t)parts);

@@ -39,9 +39,7 @@ pt_status pt_tree_need(const pt_tree *object, const char *name, pt_tree_kind kin
 
 pt_status pt_tree_real(const pt_tree *node, double *value) {
   if (node->kind == PT_TEXT) {
-    pt_span text = pt_span_of(node->text);
-    if (pt_take_real(&text, value) && isfinite(*value) && !pt_span_length(pt_take_word(&text)))
-      return PT_OK;
+    if (pt_parse_finite(node->text, value)) return PT_OK;
     return PT_REFUSE_AT(node, "'%s' is '%.40s'; give a finite number", node->name, node->text);
   }
   *value = node->number;

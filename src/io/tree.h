@@ -23,6 +23,17 @@ typedef struct pt_tree {
 #define PT_EACH_CHILD(child, parent)                                                               \
   for (pt_tree * (child) = (parent) ? (parent)->first : NULL; (child); (child) = (child)->next)
 
+/* A list's items, or any other node alone. */
+#define PT_EACH_ITEM(item, node)                                                                   \
+  for (const pt_tree *(item) = (node)->kind == PT_ARRAY ? (node)->first : (node); (item);          \
+       (item) = (node)->kind == PT_ARRAY ? (item)->next : NULL)
+
+/* Gives the message of a refusal, which has no place yet, that of the node. */
+static inline pt_status pt_placed_at(const pt_tree *node, pt_status status) {
+  if (status == PT_ERR_INPUT) pt_place_message(node->path, node->line);
+  return status;
+}
+
 /* `path` must live as long as the arena. A JSON file must hold an object. XML names lose their
  * namespace, and text between elements is dropped. */
 pt_status pt_read_json(pt_arena *arena, const char *path, pt_tree **root);

@@ -24,6 +24,17 @@ pt_status pt_unwritable(const char *path, int error) {
                  path, strerror(error));
 }
 
+pt_status pt_make_folder_of(const char *path) {
+  char head[PATH_MAX];
+  for (size_t end = 1; end < strlen(path); end++) {
+    if (path[end] != '/') continue;
+    snprintf(head, sizeof head, "%.*s", (int)end, path);
+    if (access(head, F_OK) != 0 && mkdir(head, ACCESSPERMS) != 0 && errno != EEXIST)
+      return pt_unwritable(path, errno);
+  }
+  return PT_OK;
+}
+
 static bool is_standard_output(const struct stat *file) {
   struct stat standard;
   return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == file->st_dev &&

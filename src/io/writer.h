@@ -13,6 +13,9 @@ typedef size_t pt_piece_source(void *state, char *piece);
  * older one is kept until then. */
 pt_status pt_write_file(pt_context *ctx, const char *path, pt_piece_source *next, void *state);
 
+/* Local. Makes the folders that a file is to be in, unless they are there. */
+pt_status pt_make_folder_of(const char *path);
+
 /* What the writers of files share. */
 
 /* Local. NULL, with errno, on failure. */

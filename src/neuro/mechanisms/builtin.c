@@ -56,7 +56,8 @@ static pt_status start_exp2syn(const pt_mechanism *mechanism, double *row) {
   return PT_OK;
 }
 
-#define SYNAPSE .is_point = true, .takes_events = true, .is_additive = true, .cost = 2
+#define POINT .is_point = true, .ignores_voltage = true
+#define SYNAPSE POINT, .takes_events = true, .is_additive = true, .cost = 2
 
 static const pt_mechanism MECHANISMS[BUILTINS] = {
     [BUILTIN_HH] = {"hh", .cost = 16, .columns = HH_COLUMNS, HH, .initialise = start_hh},
@@ -64,10 +65,9 @@ static const pt_mechanism MECHANISMS[BUILTINS] = {
                         .initialise = start_expsyn},
     [BUILTIN_EXP2SYN] = {"Exp2Syn", SYNAPSE, .columns = SYN_COLUMNS, EXP2SYN,
                          .initialise = start_exp2syn},
-    [BUILTIN_CLAMP] = {PT_CLAMP, .is_point = true, .takes_events = true, .columns = CLAMP_COLUMNS,
-                       NAMELESS},
-    [BUILTIN_GAP] = {PT_GAP, .is_point = true, .columns = PT_GAP_COLUMNS, NAMELESS},
-    [BUILTIN_ION] = {PT_ION, .columns = PT_ION_COLUMNS, NAMELESS}};
+    [BUILTIN_CLAMP] = {PT_CLAMP, POINT, .takes_events = true, .columns = CLAMP_COLUMNS, NAMELESS},
+    [BUILTIN_GAP] = {PT_GAP, POINT, .columns = PT_GAP_COLUMNS, NAMELESS},
+    [BUILTIN_ION] = {PT_ION, .columns = PT_ION_COLUMNS, NAMELESS, .ignores_voltage = true}};
 
 pt_status pt_builtin_find(pt_arena *arena, const char *name, const pt_conditions *conditions,
                           pt_vector_unit unit, const pt_mechanism **out) {

@@ -55,5 +55,6 @@ typedef struct pt_mechanism {
    * not depend on PT_SCALE. Several threads may call it at once. May be NULL. */
   pt_status (*initialise)(const struct pt_mechanism *mechanism, double *row);
   pt_mechanism_kernels host, device;
-  const void *program; /* for `initialise` */
+  const void *program;  /* for `initialise` */
+  bool ignores_voltage; /* no kernel reads PT_VOLTAGE */
 } pt_mechanism;
