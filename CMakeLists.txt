@@ -31,6 +31,7 @@ include(ci/cmake/dependencies.cmake)
 include(ci/cmake/flags.cmake)
 include(ci/cmake/offload.cmake)
 include(ci/cmake/vector_units.cmake)
+include(ci/cmake/toolchain.cmake)
 
 add_subdirectory(src)
 if(PARTITA_APPS)

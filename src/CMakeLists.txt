@@ -67,6 +67,15 @@ if(PT_HAVE_NEURO)
   list(FILTER neuro_sources EXCLUDE REGEX "host_kernels[.]c$")
   target_sources(partita_objects PRIVATE ${neuro_sources})
   partita_add_per_unit(objects neuro ${neuro_per_unit})
+
+  set(public ${PROJECT_SOURCE_DIR}/include/partita)
+  partita_write_toolchain(${CMAKE_CURRENT_BINARY_DIR}/generated/toolchain.h
+    ${PROJECT_BINARY_DIR}/include/partita/config.h ${public}/base.h ${public}/maths.h
+    ${public}/kernel.h ${CMAKE_CURRENT_SOURCE_DIR}/device/real.h
+    ${CMAKE_CURRENT_SOURCE_DIR}/neuro/mechanisms/kernels.h)
+  set_source_files_properties(neuro/mechanisms/compiler.c PROPERTIES
+    INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  target_link_libraries(partita_objects PUBLIC ${CMAKE_DL_LIBS})
 endif()
 
 add_library(partita SHARED ${objects})

@@ -59,6 +59,7 @@ else()
 endif()
 
 separate_arguments(openmp_flags NATIVE_COMMAND "${OpenMP_C_FLAGS}")
+set(PARTITA_DEVICE_FLAGS ${openmp_flags} ${offload_flags})
 target_compile_definitions(partita_offload INTERFACE PT_OFFLOAD_FLAGS)
 target_compile_options(partita_offload INTERFACE ${offload_flags} ${PARTITA_ARITHMETIC_FLAGS}
                        $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)

@@ -8,32 +8,56 @@
 #include <partita/maths.h>
 #include <stdint.h>
 
-#if defined(PT_COMPILE_FOR_portable) || defined(PT_COMPILE_FOR_avx2) ||                            \
-    defined(PT_COMPILE_FOR_avx512) || defined(PT_COMPILE_FOR_neon)
+#define PT_INLINE static inline __attribute__((always_inline))
+
+#if defined(PT_COMPILE_FOR_avx512)
+#define PT_REAL_LANES 8
+#elif defined(PT_COMPILE_FOR_avx2)
+#define PT_REAL_LANES 4
+#elif defined(PT_COMPILE_FOR_portable) || defined(PT_COMPILE_FOR_neon)
+#define PT_REAL_LANES 2
+#else
+#define PT_REAL_LANES 1
+#endif
+
+#if PT_REAL_LANES > 1
+/* A pt_real is its pt_vec, but nothing here may use it. Code that is compiled at run time does
+ * without, since reading the intrinsics' header would take most of the compiler's time. */
 #include "device/simd.h"
 
-#define PT_REAL_LANES PT_WIDTH
-typedef pt_vec pt_real;
+typedef double pt_real __attribute__((vector_size(PT_REAL_LANES * sizeof(double))));
 typedef uint64_t pt_real_bits __attribute__((vector_size(sizeof(pt_real))));
 typedef __typeof__((pt_real){0} < (pt_real){0}) pt_truth;
+typedef double pt_unaligned_real_
+    __attribute__((vector_size(sizeof(pt_real)), aligned(sizeof(double))));
 
-PT_INLINE pt_real pt_real_of(double value) { return pt_splat(value); }
-PT_INLINE pt_real pt_real_load(const double *from) { return pt_load(from); }
-PT_INLINE void pt_real_store(double *to, pt_real value) { pt_store(to, value); }
-PT_INLINE pt_real pt_real_fma(pt_real a, pt_real b, pt_real c) { return pt_fma(a, b, c); }
+PT_INLINE pt_real pt_real_of(double value) { return value - (pt_real){0}; }
+PT_INLINE pt_real pt_real_load(const double *from) { return *(const pt_unaligned_real_ *)from; }
+PT_INLINE void pt_real_store(double *to, pt_real value) { *(pt_unaligned_real_ *)to = value; }
+PT_INLINE pt_real pt_real_fma(pt_real a, pt_real b, pt_real c) {
+#if PT_REAL_LANES == 8 && __has_builtin(__builtin_ia32_vfmaddpd512_mask)
+  enum { ALL_LANES = 0xff, USUAL_ROUNDING = 4 };
+  return __builtin_ia32_vfmaddpd512_mask(a, b, c, ALL_LANES, USUAL_ROUNDING);
+#elif PT_REAL_LANES == 4 && __has_builtin(__builtin_ia32_vfmaddpd256)
+  return __builtin_ia32_vfmaddpd256(a, b, c);
+#elif __has_builtin(__builtin_elementwise_fma)
+  return __builtin_elementwise_fma(a, b, c);
+#else
+  for (int k = 0; k < PT_REAL_LANES; k++) c[k] = fma(a[k], b[k], c[k]);
+  return c;
+#endif
+}
 PT_INLINE pt_real_bits pt_bits_of_real(pt_real value) { return (pt_real_bits)value; }
 PT_INLINE pt_real pt_real_of_bits(pt_real_bits bits) { return (pt_real)bits; }
 PT_INLINE pt_real pt_select(pt_truth which, pt_real yes, pt_real no) {
-#if PT_WIDTH == 4
-  return _mm256_blendv_pd(no, yes, (pt_real)which);
+#if PT_REAL_LANES == 4 && __has_builtin(__builtin_ia32_blendvpd256)
+  return __builtin_ia32_blendvpd256(no, yes, (pt_real)which);
 #else
   return (pt_real)((which & (pt_truth)yes) | (~which & (pt_truth)no));
 #endif
 }
 #define PT_LANE(real, k) (real)[k]
 #else
-#define PT_REAL_LANES 1
-#define PT_INLINE static inline __attribute__((always_inline))
 typedef double pt_real;
 typedef uint64_t pt_real_bits;
 typedef int pt_truth;
@@ -141,17 +165,33 @@ PT_INLINE pt_real pt_real_pow(pt_real x, pt_real y) {
   return pt_select(y == 0, pt_real_of(1), power);
 }
 
-PT_INLINE pt_real pt_real_sin(pt_real x) {
-  PT_EACH_LANE(k) PT_LANE(x, k) = pt_sincos(PT_LANE(x, k)).sin;
-  return x;
+/* The error grows beyond angles of a million, and beyond a thousand million the result is NaN. */
+PT_INLINE pt_real pt_sine_or_cosine_(pt_real x, int is_sine) {
+  const pt_truth is_usable = pt_real_abs(x) < 1e9;
+  x = pt_select(is_usable, x, pt_real_of(0));
+  PT_EACH_LANE(k) {
+    const pt_sine_and_cosine both = pt_sincos(PT_LANE(x, k));
+    PT_LANE(x, k) = is_sine ? both.sin : both.cos;
+  }
+  return pt_select(is_usable, x, pt_real_of((double)NAN));
 }
 
-PT_INLINE pt_real pt_real_cos(pt_real x) {
-  PT_EACH_LANE(k) PT_LANE(x, k) = pt_sincos(PT_LANE(x, k)).cos;
-  return x;
-}
+PT_INLINE pt_real pt_real_sin(pt_real x) { return pt_sine_or_cosine_(x, 1); }
+PT_INLINE pt_real pt_real_cos(pt_real x) { return pt_sine_or_cosine_(x, 0); }
 
 PT_INLINE pt_real pt_real_acos(pt_real x) {
   PT_EACH_LANE(k) PT_LANE(x, k) = pt_acos(PT_LANE(x, k));
+  return x;
+}
+
+static inline double pt_asin_(double x) {
+  const double size = x < 0 ? -x : x;
+  if (size <= 0.5) return x + pt_asin_excess_(x, x * x);
+  const double angle = 0x1.921fb54442d18p0 - (pt_acos(size) - 0x1.1a62633145c07p-54);
+  return x < 0 ? -angle : angle;
+}
+
+PT_INLINE pt_real pt_real_asin(pt_real x) {
+  PT_EACH_LANE(k) PT_LANE(x, k) = pt_asin_(PT_LANE(x, k));
   return x;
 }
