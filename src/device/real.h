@@ -31,13 +31,14 @@ typedef __typeof__((pt_real){0} < (pt_real){0}) pt_truth;
 typedef double pt_unaligned_real_
     __attribute__((vector_size(sizeof(pt_real)), aligned(sizeof(double))));
 
+enum { PT_ALL_LANES_ = 0xff, PT_USUAL_ROUNDING_ = 4 };
+
 PT_INLINE pt_real pt_real_of(double value) { return value - (pt_real){0}; }
 PT_INLINE pt_real pt_real_load(const double *from) { return *(const pt_unaligned_real_ *)from; }
 PT_INLINE void pt_real_store(double *to, pt_real value) { *(pt_unaligned_real_ *)to = value; }
 PT_INLINE pt_real pt_real_fma(pt_real a, pt_real b, pt_real c) {
 #if PT_REAL_LANES == 8 && __has_builtin(__builtin_ia32_vfmaddpd512_mask)
-  enum { ALL_LANES = 0xff, USUAL_ROUNDING = 4 };
-  return __builtin_ia32_vfmaddpd512_mask(a, b, c, ALL_LANES, USUAL_ROUNDING);
+  return __builtin_ia32_vfmaddpd512_mask(a, b, c, PT_ALL_LANES_, PT_USUAL_ROUNDING_);
 #elif PT_REAL_LANES == 4 && __has_builtin(__builtin_ia32_vfmaddpd256)
   return __builtin_ia32_vfmaddpd256(a, b, c);
 #elif __has_builtin(__builtin_elementwise_fma)
@@ -115,11 +116,24 @@ PT_INLINE pt_real pt_line_(pt_real x, double slope, double offset) {
   return pt_real_fma(x, pt_real_of(slope), pt_real_of(offset));
 }
 
+/* NaN stays NaN, also in x86's instructions, which then give their second operand. */
+PT_INLINE pt_real pt_real_clip(pt_real x, double size) {
+  const pt_real low = pt_real_of(-size), high = pt_real_of(size);
+#if PT_REAL_LANES == 8 && __has_builtin(__builtin_ia32_minpd512_mask)
+  x = __builtin_ia32_minpd512_mask(high, x, x, PT_ALL_LANES_, PT_USUAL_ROUNDING_);
+  return __builtin_ia32_maxpd512_mask(low, x, x, PT_ALL_LANES_, PT_USUAL_ROUNDING_);
+#elif PT_REAL_LANES == 4 && __has_builtin(__builtin_ia32_minpd256)
+  return __builtin_ia32_maxpd256(low, __builtin_ia32_minpd256(high, x));
+#else
+  x = pt_select(x > high, high, x);
+  return pt_select(x < low, low, x);
+#endif
+}
+
 /* Within two units in the last place. Arguments are clipped to 700 in size, so that no result is
  * infinite or subnormal; NaN stays NaN. */
 PT_INLINE pt_real pt_real_exp(pt_real x) {
-  x = pt_select(x > 700, pt_real_of(700), x);
-  x = pt_select(x < -700, pt_real_of(-700), x);
+  x = pt_real_clip(x, 700);
   const pt_real biased = pt_line_(x, 0x1.71547652b82fep0, PT_ROUNDER + 1023);
   const pt_real n = biased - (PT_ROUNDER + 1023);
   const pt_real r = pt_real_fma(n, pt_real_of(-0x1.abc9e3b39803fp-56),

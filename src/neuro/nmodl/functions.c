@@ -5,7 +5,7 @@
 
 #include "base/integers.h"
 
-enum { HIGHEST_MULTIPLIED_POWER = 64 };
+#define HIGHEST_MULTIPLIED_POWER 64.0
 
 static pt_value whole_power(pt_graph *g, pt_value base, int exponent) {
   pt_value power = PT_ONE;
