@@ -11,7 +11,7 @@ static const char *const ORDERINGS[] = {"auto", "cell", "warp"};
 static struct {
   const char *output_dir, *mechanisms, *clamp, *compile;
   double tstop;
-  int ordering;
+  int ordering, import3d;
   bool ordering_report;
 } wanted = {.tstop = -1};
 
@@ -26,6 +26,8 @@ static const option OPTIONS[] = {
      .choice = &wanted.ordering},
     {"--ordering-report", NULL, "print how well each ordering fills a warp",
      .flag = &wanted.ordering_report},
+    {"--import3d", "auto|neuron|old-bmtk", "round morphologies to 8 digits, or to 6 (auto)",
+     .choice = &wanted.import3d},
     {"--compile", "DIR", "only compile a folder's .mod files into the cache",
      .text = &wanted.compile},
     {0}};
@@ -123,7 +125,8 @@ static pt_status run(invocation *call) {
   const pt_neuro_options options =
       PT_NEURO_OPTIONS(.output_dir = wanted.output_dir, .mechanisms_dir = wanted.mechanisms,
                        .clamp = wanted.clamp ? &clamp : NULL, .tstop = fmax(0, wanted.tstop),
-                       .ordering = (pt_ordering)wanted.ordering, .forget_spikes = 1);
+                       .ordering = (pt_ordering)wanted.ordering,
+                       .import3d = (pt_import3d)wanted.import3d, .forget_spikes = 1);
   if (status == PT_OK) status = pt_neuro_create(call->ctx, call->operand, &options, &neuro);
   if (status == PT_OK && wanted.ordering_report) status = print_orderings(call, neuro);
   if (status == PT_OK) status = pt_neuro_run(neuro, INFINITY);

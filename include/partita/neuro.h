@@ -15,6 +15,14 @@ typedef struct {
   double amplitude, delay, duration;
 } pt_neuro_pulse;
 
+/** NEURON's Import3d rounds a morphology's numbers to 8 digits, and the copy in older BMTK to 6.
+ * That moves a rare spike by a step. */
+typedef enum {
+  PT_IMPORT3D_AUTO = 0, /**< from the config, as docs/neuro.md says */
+  PT_IMPORT3D_NEURON = 1,
+  PT_IMPORT3D_OLD_BMTK = 2,
+} pt_import3d;
+
 typedef struct {
   size_t size;
   const char *output_dir;      /**< Default: the config's; for a cell or a ring, "output" */
@@ -22,8 +30,9 @@ typedef struct {
   const pt_neuro_pulse *clamp; /**< for an SWC file. Default: 0.5 nA from 10 ms for 80 ms */
   double tstop;                /**< in ms. Default: the config's; for a cell or a ring, 100 */
   pt_ordering ordering;
+  pt_import3d import3d;
   int32_t no_files;      /**< 1: write neither spikes nor reports */
-  int64_t forget_spikes; /**< 1: do not keep spikes in memory for pt_neuro_read_spikes */
+  int32_t forget_spikes; /**< 1: do not keep spikes in memory for pt_neuro_read_spikes */
 } pt_neuro_options;
 #define PT_NEURO_OPTIONS(...) ((pt_neuro_options){.size = sizeof(pt_neuro_options), __VA_ARGS__})
 

@@ -20,6 +20,9 @@ static pt_status read_options(pt_neuro *neuro, const char **input, const pt_neur
   pt_neuro_options *options = &neuro->options;
   PT_PASS(pt_options_read(options, sizeof *options, given, "pt_neuro_options"));
   PT_PASS(pt_check_ordering(options->ordering));
+  if ((unsigned)options->import3d > PT_IMPORT3D_OLD_BMTK)
+    return PT_FAIL(PT_ERR_INPUT, "there is no import3d %d; give one of PT_IMPORT3D_*",
+                   (int)options->import3d);
   if (!*input)
     return PT_FAIL(PT_ERR_INPUT, "there is no input; give a config, an SWC file or ring:N");
   if (!(options->tstop >= 0 && isfinite(options->tstop)))

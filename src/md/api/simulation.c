@@ -76,7 +76,7 @@ pt_status pt_md_define(pt_md *md, const char *name, const char *const *values, i
 
 pt_status pt_md_evaluate(pt_md *md, const char *formula, double *value) {
   locale_t callers = uselocale(pt_c_locale());
-  const pt_status status = pt_evaluate(md, formula, value);
+  const pt_status status = pt_evaluate_formula(md, formula, value);
   uselocale(callers);
   return status;
 }

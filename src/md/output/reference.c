@@ -69,7 +69,7 @@ static pt_status lacks(const pt_reference *reference, const char *wanted) {
 static pt_status evaluate_variable(pt_md *md, const pt_name *name, double *value) {
   char formula[sizeof name->text + 2];
   snprintf(formula, sizeof formula, "v_%s", name->text);
-  return pt_evaluate(md, formula, value);
+  return pt_evaluate_formula(md, formula, value);
 }
 
 pt_status pt_reference_value(pt_md *md, const pt_reference *reference, pt_quantity *quantity) {

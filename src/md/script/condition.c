@@ -34,7 +34,7 @@ static pt_status combine(const pt_operation *operation, operand *a, operand b) {
                  memcmp(a->word.begin, b.word.begin, (size_t)length) == 0;
     numbers[1] = 1;
   }
-  PT_PASS(pt_operate(operation, numbers));
+  PT_PASS(pt_apply_operation(operation, numbers));
   *a = (operand){.number = numbers[0]};
   return PT_OK;
 }

@@ -62,8 +62,8 @@ static pt_status apply(parser *p, const pt_operation *operation) {
     return push(p, (struct pt_formula_step){.operation = operation});
   double operands[] = {first->number, last->number};
   p->out->count -= operation->operands - 1;
-  if (is_live(p)) PT_PASS(pt_operate(operation, operands));
-  else if (isnan(operands[0] + operands[1]) || pt_operate(operation, operands) != PT_OK)
+  if (is_live(p)) PT_PASS(pt_apply_operation(operation, operands));
+  else if (isnan(operands[0] + operands[1]) || pt_apply_operation(operation, operands) != PT_OK)
     operands[0] = NAN;
   first->number = operands[0];
   return PT_OK;
@@ -107,7 +107,7 @@ static pt_status run_steps(const pt_md *md, const struct pt_formula_step *steps,
   for (const struct pt_formula_step *step = steps; step < steps + count; step++) {
     if (step->operation) {
       height -= step->operation->operands - 1;
-      PT_PASS(pt_operate(step->operation, &stack[height - 1]));
+      PT_PASS(pt_apply_operation(step->operation, &stack[height - 1]));
     } else {
       stack[height++] =
           step->property ? pt_property_of(md, step->property, atoms, atom) : step->number;
@@ -311,7 +311,7 @@ pt_status pt_check_formula(const char *text) {
   return pt_compile(NULL, text, &formula);
 }
 
-pt_status pt_evaluate(pt_md *md, const char *text, double *value) {
+pt_status pt_evaluate_formula(pt_md *md, const char *text, double *value) {
   pt_formula formula;
   pt_rehearsal *rehearsal = md->session.script.rehearsal;
   PT_PASS(pt_compile(md, text, &formula));

@@ -22,7 +22,7 @@ size_t pt_name_length(const char *text);
 /* Local. Refuses what is no formula, whatever the variables, fixes and computes are. */
 pt_status pt_check_formula(const char *text);
 
-pt_status pt_evaluate(pt_md *md, const char *text, double *value);
+pt_status pt_evaluate_formula(pt_md *md, const char *text, double *value);
 
 /* For a formula that may differ from atom to atom. */
 pt_status pt_compile(pt_md *md, const char *text, pt_formula *formula);

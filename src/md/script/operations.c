@@ -71,7 +71,7 @@ const pt_operation *pt_find_function(const char *name) {
   return NULL;
 }
 
-pt_status pt_operate(const pt_operation *operation, double *operands) {
+pt_status pt_apply_operation(const pt_operation *operation, double *operands) {
   const double a = operands[0], b = operation->two ? operands[1] : 0;
   operands[0] = operation->two ? operation->two(a, b) : operation->one(a);
   /* Overflow gives infinity, as in lmp. Only a pole, where an operand is 0, is an error. */

@@ -19,4 +19,4 @@ const pt_operation *pt_find_operator(const char *text, int operands);
 const pt_operation *pt_find_function(const char *name);
 
 /* Local. Leaves the result in place of the first operand. Fails where it is not defined. */
-pt_status pt_operate(const pt_operation *operation, double *operands);
+pt_status pt_apply_operation(const pt_operation *operation, double *operands);

@@ -48,7 +48,7 @@ static pt_status value_of_use(pt_md *md, char *dollar, char *last, pt_name *room
   *last = '\0';
   if (dollar[1] == '{') return pt_variable_text(md, dollar + 2, room, value);
   double number = 0;
-  PT_PASS(pt_evaluate(md, dollar + 2, &number));
+  PT_PASS(pt_evaluate_formula(md, dollar + 2, &number));
   snprintf(room->text, sizeof room->text, "%.20g", number);
   *value = room->text;
   return PT_OK;

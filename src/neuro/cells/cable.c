@@ -72,9 +72,9 @@ static void fill_nodes(pt_cable *cable, const pt_branch *branch, const pt_sectio
   double resistance = branch->parent == PT_LOST_BRANCH ? (double)INFINITY : 0;
   pt_node *nodes = cable->nodes + section->first_node;
   for (int32_t k = 0; k < section->compartments; k++) {
-    const stretch near = walk_to(&w, (k + 0.5) * each);
-    const stretch far =
-        walk_to(&w, k + 1 < section->compartments ? (k + 1) * each : (double)INFINITY);
+    /* Rounded as in NEURON, since that decides where a ring without length counts, if at all. */
+    const double centre = k * each + each / 2;
+    const stretch near = walk_to(&w, centre), far = walk_to(&w, centre + each / 2);
     const double diameter =
         each > 0 ? (near.diameter_by_length + far.diameter_by_length) / each : w.diameter;
     nodes[k] = (pt_node){
@@ -108,7 +108,7 @@ static pt_status lay_out(const pt_morphology *morphology, double dl, pt_cable *c
   for (int32_t k = 0; k < morphology->count; k++) {
     const pt_branch *branch = &morphology->branches[k];
     const double length = pt_branch_length(branch), compartments = 1 + 2 * floor(length / (2 * dl));
-    if (!(compartments <= MOST_PER_SECTION) || cable->node_count > MOST_NODES)
+    if (!(compartments <= (double)MOST_PER_SECTION) || cable->node_count > MOST_NODES)
       return PT_REFUSE(morphology->path, 0,
                        "a section of %g um makes too many compartments; check the units, and dL",
                        length);

@@ -26,10 +26,6 @@ typedef struct {
 
 static bool is_soma(const cutter *c, int32_t k) { return c->samples[k].type == PT_SWC_SOMA; }
 
-static double separation(pt_sample a, pt_sample b) {
-  return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) + (a.z - b.z) * (a.z - b.z));
-}
-
 /* NeuroMorpho.org's way to write a sphere. */
 static bool has_three_point_soma(const cutter *c) {
   int32_t somas = 0;
@@ -38,9 +34,11 @@ static bool has_three_point_soma(const cutter *c) {
   const pt_sample *s = c->samples;
   for (int k = 1; k <= 2; k++)
     if (!is_soma(c, k) || s[k].parent != 0 || c->families[k].children ||
-        s[k].diameter != s[0].diameter)
+        s[k].point.diameter != s[0].point.diameter)
       return false;
-  return fabs((separation(s[0], s[1]) + separation(s[0], s[2])) / s[0].diameter - 1) < 0.01;
+  const double length =
+      pt_distance_between(s[0].point, s[1].point) + pt_distance_between(s[0].point, s[2].point);
+  return fabs(length / (double)s[0].point.diameter - 1) < 0.01;
 }
 
 /* Such a sample would make a branch of one point, so it forks without ending its run. */
@@ -59,9 +57,16 @@ static bool runs_on(const cutter *c, int32_t k) {
   return c->samples[last_child].type == c->samples[k].type;
 }
 
-static void add_point(cutter *c, pt_branch *branch, pt_sample sample) {
-  *c->free_points++ =
-      (pt_point){(float)sample.x, (float)sample.y, (float)sample.z, (float)sample.diameter};
+static float rounded(double value, int digits) {
+  if (fabs(value) < 1e-40) return 0;
+  const double scale = pow(10, digits - 1 - floor(log10(fabs(value))));
+  return (float)(nearbyint(value * scale) / scale);
+}
+
+static void add_point(cutter *c, pt_branch *branch, pt_point p, double shift) {
+  const int digits = c->morphology->digits;
+  *c->free_points++ = (pt_point){rounded((double)p.x + shift, digits), rounded((double)p.y, digits),
+                                 rounded((double)p.z, digits), rounded((double)p.diameter, digits)};
   branch->point_count++;
 }
 
@@ -69,11 +74,11 @@ static void add_point(cutter *c, pt_branch *branch, pt_sample sample) {
 static void add_root(cutter *c, run *own) {
   pt_branch *branch = &c->morphology->branches[c->morphology->count++];
   *branch = (pt_branch){c->samples->type, PT_NO_BRANCH, 0, c->free_points};
-  for (int32_t k = 0; k < (own->count > 1 ? own->count : 3); k++) {
-    pt_sample sample = c->samples[own->count > 1 ? k : 0];
-    if (own->count == 1) sample.x += (k - 1) * sample.diameter / 2;
-    add_point(c, branch, sample);
-  }
+  const pt_point centre = c->samples->point;
+  if (own->count == 1)
+    for (int k = -1; k <= 1; k++) add_point(c, branch, centre, k * (double)centre.diameter / 2);
+  else
+    for (int32_t k = 0; k < own->count; k++) add_point(c, branch, c->samples[k].point, 0);
 }
 
 /* Gives the position on the parent, and whether the branch starts without the parent's sample. */
@@ -101,14 +106,15 @@ static void add_branch(cutter *c, run *own) {
   pt_branch branch = {first->type, parent->branch, find_joint(c, own, &leaves_gap), c->free_points};
   if (parent->position >= 0) branch.position = parent->position;
 
-  pt_sample start = c->samples[first->parent];
-  if (start.type == PT_SWC_SOMA && first->type != PT_SWC_SOMA) start.diameter = first->diameter;
-  if (!leaves_gap) add_point(c, &branch, start);
-  for (int32_t k = 0; k < own->count; k++) add_point(c, &branch, first[k]);
+  pt_point start = c->samples[first->parent].point;
+  if (is_soma(c, first->parent) && first->type != PT_SWC_SOMA)
+    start.diameter = first->point.diameter;
+  if (!leaves_gap) add_point(c, &branch, start, 0);
+  for (int32_t k = 0; k < own->count; k++) add_point(c, &branch, first[k].point, 0);
 
   if (branch.point_count == 1 ||
       (branch.point_count == 2 &&
-       separation(leaves_gap ? *first : start, first[own->count - 1]) == 0)) {
+       pt_distance_between(leaves_gap ? first->point : start, first[own->count - 1].point) == 0)) {
     own->branch = branch.parent;
     own->position = branch.position;
   } else {

@@ -6,17 +6,17 @@
 
 enum { PT_SWC_SOMA = 1, PT_SWC_AXON, PT_SWC_DEND, PT_SWC_APIC };
 
-/* The root comes first, and every parent before its children. */
-typedef struct {
-  double x, y, z, diameter;
-  int64_t type;
-  int32_t parent; /* a position among the samples; -1 for the root */
-} pt_sample;
-
-/* NEURON keeps these in single precision. */
+/* NEURON reads and keeps these in single precision. */
 typedef struct {
   float x, y, z, diameter;
 } pt_point;
+
+/* The root comes first, and every parent before its children. */
+typedef struct {
+  pt_point point;
+  int64_t type;
+  int32_t parent; /* a position among the samples; -1 for the root */
+} pt_sample;
 
 /* Where a branch may hang besides on an earlier one: on none, or on one that is gone. */
 enum { PT_NO_BRANCH = -1, PT_LOST_BRANCH = -2 };
@@ -32,11 +32,16 @@ typedef struct {
 
 typedef struct {
   const char *path;
+  int digits;
   pt_branch *branches; /* with room for two more */
   int32_t count;
 } pt_morphology;
 
-/* Cuts as NEURON's Import3d does. All of the result is in the arena. */
+/* Import3d hands its points to NEURON as text, with this many significant digits. */
+enum { PT_NEURON_DIGITS = 8, PT_OLD_BMTK_DIGITS = 6 };
+
+/* Cuts as NEURON's Import3d does, once `path` and `digits` are set. All of the result is in the
+ * arena. */
 pt_status pt_cut_samples(pt_arena *arena, const pt_sample *samples, int32_t count,
                          pt_morphology *morphology);
 

@@ -55,9 +55,9 @@ static pt_status add_clamps(pt_model *model, pt_neuro_pulse given) {
 
 pt_status pt_read_lone_cell(pt_model *model, const char *path, const pt_neuro_options *options) {
   const pt_cell_kind *kinds[SHAPES] = {0};
-  pt_morphology morphology;
+  pt_morphology morphology = {path, pt_import3d_digits(options, false)};
   PT_PASS(begin(model, "cell", 1, options, PT_OK));
-  pt_status status = pt_read_swc(&model->arena, &model->warnings, path, &morphology);
+  pt_status status = pt_read_swc(&model->arena, &model->warnings, &morphology);
   if (status == PT_OK) status = add_excitable_kind(model, &morphology, kinds);
   PT_PASS(pt_agree(model->ctx, status));
   PT_PASS(pt_model_distribute(model, deal_kinds, (void *)kinds));
@@ -67,18 +67,15 @@ pt_status pt_read_lone_cell(pt_model *model, const char *path, const pt_neuro_op
 
 /* A soma with a dendrite that forks `depth` times, getting thinner each time. */
 static pt_status add_tree_kind(pt_model *model, int depth, const pt_cell_kind **kind) {
-  pt_sample samples[MOST_SAMPLES] = {{0, 0, 0, 16, PT_SWC_SOMA, -1}};
+  pt_sample samples[MOST_SAMPLES] = {{{0, 0, 0, 16}, PT_SWC_SOMA, -1}};
   const int32_t count = 2 << depth;
   for (int32_t k = 1; k < count; k++) {
-    const pt_sample *parent = &samples[k / 2];
-    samples[k] = (pt_sample){parent->x + 60 + 10 * (k % 7),
-                             parent->y + (k % 2 ? 30 : -30),
-                             0,
-                             k == 1 ? 2 : 0.7 * parent->diameter,
-                             PT_SWC_DEND,
-                             k / 2};
+    const pt_point from = samples[k / 2].point;
+    const pt_point to = {from.x + (float)(60 + 10 * (k % 7)), from.y + (k % 2 ? 30.0F : -30.0F), 0,
+                         k == 1 ? 2 : 0.7F * from.diameter};
+    samples[k] = (pt_sample){to, PT_SWC_DEND, k / 2};
   }
-  pt_morphology morphology = {"ring"};
+  pt_morphology morphology = {"ring", PT_NEURON_DIGITS};
   PT_PASS(pt_cut_samples(&model->arena, samples, count, &morphology));
   return add_excitable_kind(model, &morphology, kind);
 }

@@ -3,9 +3,8 @@
 
 #include "neuro/model.h"
 
-/* All of the result is in `arena`. `path` must outlive it. */
-pt_status pt_read_swc(pt_arena *arena, pt_warnings *warnings, const char *path,
-                      pt_morphology *morphology);
+/* The morphology starts as {path, digits}. All the rest of it will be in `arena`. */
+pt_status pt_read_swc(pt_arena *arena, pt_warnings *warnings, pt_morphology *morphology);
 
 /* Each sets the kind's membranes. `path` must outlive the model. */
 pt_status pt_read_fit(pt_model *model, const char *path, pt_cell_kind *kind);

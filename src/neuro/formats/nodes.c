@@ -58,14 +58,14 @@ static pt_status make_point_kind(const node *n, pt_cell_kind **kind) {
 static pt_status make_cable(const node *n, pt_axon_treatment treatment, pt_cell_kind **kind) {
   pt_status status = PT_OK;
   pt_arena scratch = {0};
-  pt_morphology morphology;
-  const char *name, *path;
+  pt_morphology morphology = {.digits = n->s->digits};
+  const char *name;
   PT_TRY(need(n, MORPHOLOGY, &name));
   if (pt_ends_with(name, ".asc") || pt_ends_with(name, ".h5"))
     PT_TRY(REFUSE(n, MORPHOLOGY, "the morphology '%s' is no SWC file; convert it", name));
   if (!pt_ends_with(name, ".swc")) PT_TRY(PT_PRINT(&scratch, name, "%s.swc", name));
-  PT_TRY(find_file(n, MORPHOLOGY, "morphologies_dir", name, &path));
-  PT_TRY(pt_read_swc(&scratch, &n->s->model->warnings, path, &morphology));
+  PT_TRY(find_file(n, MORPHOLOGY, "morphologies_dir", name, &morphology.path));
+  PT_TRY(pt_read_swc(&scratch, &n->s->model->warnings, &morphology));
   PT_TRY(pt_replace_axon(&scratch, &morphology, treatment));
   status = pt_model_add_kind(n->s->model, &morphology, kind);
 done:

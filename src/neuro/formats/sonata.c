@@ -39,8 +39,9 @@ static pt_status read_run(pt_sonata *s) {
   pt_model *model = s->model;
   pt_tree *run;
   PT_PASS(pt_tree_need(s->config, "run", PT_OBJECT, &run));
-  PT_PASS(pt_tree_allow(run, "tstop dt dL spike_threshold tstart nsteps_block random_seed "
-                             "overwrite_output_dir calc_ecp save_state start_from_state"));
+  PT_PASS(pt_tree_allow(
+      run, "tstop dt use_old_import3d dL spike_threshold tstart nsteps_block random_seed "
+           "overwrite_output_dir calc_ecp save_state start_from_state"));
   PT_EACH_CHILD(member, run)
     if (pt_is_one_of(member->name, "tstart calc_ecp save_state start_from_state") &&
         (member->number != 0 || member->kind > PT_NUMBER))
@@ -52,6 +53,18 @@ static pt_status read_run(pt_sonata *s) {
   PT_PASS(get_positive(run, "dt", &model->conditions.dt));
   PT_PASS(get_positive(run, "dL", &model->dl));
   return pt_tree_get_real(run, "spike_threshold", &model->threshold);
+}
+
+/* A config seldom says which Import3d it was run with. Those that BMTK writes name a folder of
+ * mechanisms, and its published results come from the old one. */
+static pt_status choose_digits(pt_sonata *s) {
+  pt_tree *said;
+  PT_PASS(pt_tree_optional(pt_tree_find(s->config, "run"), "use_old_import3d", PT_BOOLEAN, &said));
+  const bool seems_old =
+      said ? said->number != 0
+           : pt_tree_find(pt_tree_find(s->config, "components"), "mechanisms_dir") != NULL;
+  s->digits = pt_import3d_digits(s->options, seems_old);
+  return PT_OK;
 }
 
 static pt_status read_settings(pt_sonata *s, const char *path, const char **mechanisms_dir) {
@@ -67,6 +80,7 @@ static pt_status read_settings(pt_sonata *s, const char *path, const char **mech
     return PT_REFUSE_AT(simulator, "circuits for %s are not supported; give one for NEURON",
                         simulator->text);
   PT_PASS(read_run(s));
+  PT_PASS(choose_digits(s));
   PT_PASS(pt_tree_need(s->config, "conditions", PT_OBJECT, &conditions));
   PT_PASS(pt_tree_allow(conditions, "celsius v_init"));
   model->conditions.celsius = model->v_init = NAN;

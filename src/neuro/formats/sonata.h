@@ -23,6 +23,7 @@ typedef struct {
   pt_model *model;
   const pt_neuro_options *options;
   pt_tree *config, *node_sets;
+  int digits; /* of morphologies */
   pt_list node_stores, edge_stores;
   pt_node_facts *nodes;
   pt_list edges; /* of pt_edge_facts */

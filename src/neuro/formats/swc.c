@@ -31,11 +31,11 @@ static pt_status parse_line(const pt_reader *reader, pt_span line, record *out) 
   }
   if (f[RADIUS] < 0)
     return PT_REFUSE_LINE(reader, "the radius is negative, %g; give a positive one", f[RADIUS]);
-  for (int k = X; k <= RADIUS; k++) f[k] = (double)(float)f[k]; /* as NEURON reads them */
+  const pt_point point = {(float)f[X], (float)f[Y], (float)f[Z], 2 * (float)f[RADIUS]};
   *out = (record){(int64_t)f[ID],
                   (int64_t)f[PARENT],
                   reader->line,
-                  {f[X], f[Y], f[Z], 2 * f[RADIUS], (int64_t)f[TYPE], NONE},
+                  {point, (int64_t)f[TYPE], NONE},
                   NONE,
                   NONE,
                   NONE};
@@ -57,7 +57,7 @@ static pt_status read_records(const char *path, pt_warnings *warnings, pt_list *
     if (!pt_span_length(line)) continue;
     PT_TRY(parse_line(&reader, line, &added));
     PT_TRY(PT_APPEND(records, added));
-    if (added.sample.diameter > 0 || has_warned) continue;
+    if (added.sample.point.diameter > 0 || has_warned) continue;
     pt_warnings_add(warnings,
                     "%s:%" PRId64 ": the radius is zero, so no current passes this sample", path,
                     reader.line);
@@ -141,12 +141,11 @@ static pt_status order_samples(const char *path, record *records, int32_t count,
   return PT_OK;
 }
 
-pt_status pt_read_swc(pt_arena *arena, pt_warnings *warnings, const char *path,
-                      pt_morphology *morphology) {
+pt_status pt_read_swc(pt_arena *arena, pt_warnings *warnings, pt_morphology *morphology) {
   pt_status status = PT_OK;
   pt_list records = {0};
   pt_sample *samples;
-  *morphology = (pt_morphology){path};
+  const char *path = morphology->path;
   PT_TRY(read_records(path, warnings, &records));
   pt_list_sort(&records, sizeof(record), compare_records);
   PT_TRY(PT_TAKE(arena, samples, records.count));

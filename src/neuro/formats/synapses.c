@@ -30,7 +30,7 @@ static pt_status find_weight(const pt_edges *e, double *weight) {
 static pt_status find_count(const pt_edges *e, int64_t *count) {
   double number;
   PT_PASS(pt_edge_real(e, PT_EDGE_COUNT, &number));
-  if (number < 0 || number > MOST_PER_EDGE || number != floor(number))
+  if (number < 0 || number > (double)MOST_PER_EDGE || number != floor(number))
     return PT_REFUSE_EDGE(e, PT_EDGE_COUNT, "nsyns is %g; give a whole number from 0 to %d", number,
                           MOST_PER_EDGE);
   *count = (int64_t)number;
