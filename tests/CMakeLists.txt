@@ -60,6 +60,11 @@ if(PT_HAVE_MD)
   list(APPEND parallel_groups md_api md_forces md_neighbors)
 endif()
 
+if(PT_HAVE_NEURO)
+  target_sources(partita_tests PRIVATE parallel/neuro_api.c parallel/neuro_forest.c)
+  list(APPEND parallel_groups neuro_api neuro_forest)
+endif()
+
 # A GPU build asks for one card, which its ranks share.
 set(device_layouts "")
 if(PT_HAVE_HOST_DEVICES)

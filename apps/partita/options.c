@@ -128,6 +128,7 @@ void print_options(const option *table) {
     if (!table->help) continue;
     char both[64];
     snprintf(both, sizeof both, "%s %s", table->name, table->value ? table->value : "");
-    printf("  %-30s%s\n", both, table->help);
+    if (strlen(both) < 30) printf("  %-30s%s\n", both, table->help);
+    else printf("  %s\n%32s%s\n", both, "", table->help);
   }
 }

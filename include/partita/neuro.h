@@ -91,8 +91,8 @@ typedef struct {
 /** Local. The result holds until the next call of this function. */
 PT_API pt_status pt_neuro_read_voltages(pt_neuro *neuro, const pt_neuro_voltages **out);
 
-/** Collective. The figures of PT_ORDERING_CELL or PT_ORDERING_WARP for this network, whichever is
- * in use, with each part's cells ordered as on a device. */
+/** Collective. The figures of an ordering for this network, with each part's cells ordered as on a
+ * device. PT_ORDERING_AUTO means the one in use. */
 PT_API pt_status pt_neuro_measure_ordering(pt_neuro *neuro, pt_ordering ordering,
                                            pt_ordering_figures *figures);
 

@@ -120,7 +120,7 @@ static double *create_values(const pt_place *place, const int64_t *run, const pt
 }
 
 static void check_halo(pt_context *ctx, int64_t grain, int64_t one_in, bool no_overlap) {
-  const int parts = parts_of(ctx);
+  const int parts = pt_part_count(ctx);
   pt_layout layout = {0};
   MUST(pt_layout_even(ctx, HALO_ITEMS, parts, grain, &layout));
   pt_ghosts *ghosts = ARRAY(pt_ghosts, parts);
@@ -197,7 +197,7 @@ static void check_offered_ghosts(int round, int to, int parts, int width, const 
 }
 
 TEST(an_offered_halo_delivers_each_new_pattern) {
-  const int parts = parts_of(ctx);
+  const int parts = pt_part_count(ctx);
   pt_layout layout = {0};
   pt_halo *halo = NULL;
   pt_halo_offer *offers = ARRAY(pt_halo_offer, parts);
@@ -275,7 +275,7 @@ TEST(a_scan_gives_the_sums_before) {
 
 /* Part k of all adds k + 1, and big and -big twice over, so the total has a closed form. */
 static void check_sums(pt_context *ctx, double big) {
-  const int parts = parts_of(ctx), all = parts * ctx->ranks;
+  const int parts = pt_part_count(ctx), all = parts * ctx->ranks;
   pt_sums *sums = NULL;
   MUST(pt_sums_create(ctx, parts, 2, &sums));
   for (int round = 0; round < 2; round++) {

@@ -52,8 +52,3 @@ double random_between(double low, double high);
 /* The library's allocation number `after`, counted from 0 and from now, will fail; -1 for none. */
 void fail_allocation(int64_t after);
 bool allocation_failed(void);
-
-/* The number of this rank's parts in tests of the core. */
-static inline int parts_of(const pt_context *ctx) {
-  return ctx->devices ? ctx->devices : ctx->threads;
-}
