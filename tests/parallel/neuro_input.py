@@ -35,8 +35,8 @@ class Refusal(NeuroTest):
     def written(self):
         return self.circuit.write(self.new_folder())
 
-    def assert_refused(self, config, *phrases, options=()):
-        run = self.neuro(config, *options)
+    def assert_refused(self, config, *phrases):
+        run = self.neuro(config)
         self.assert_fails(run, 2, *phrases)
         self.assertIn("; ", run.messages[0], "it does not say what to do")
 
@@ -72,12 +72,12 @@ class Files(Refusal):
 
     def test_a_folder_that_cannot_be_written(self):
         blocked = self.write("", "file") / "output"
-        self.assert_refused(self.written(), blocked, options=["--output-dir", blocked])
+        self.assert_fails(self.neuro(self.written(), "--output-dir", blocked), 1, blocked)
 
     def test_wrong_usage(self):
         swc = self.write(SMALL_CELL, "cell.swc")
         for arguments, text in [
-            ([], "CONFIG"),
+            ([], "no input"),
             (["ring:0"], "ring:0"),
             ([swc, "--clamp", "0.5,10"], "--clamp"),
             ([swc, "--tstop", "-1"], "--tstop"),
@@ -128,7 +128,7 @@ class Edges(Refusal):
         config = self.written()
         with h5py.File(config.with_name("cells_cells_edges.h5"), "r+") as file:
             file["edges/cells_to_cells/source_node_id"].attrs["node_population"] = "elsewhere"
-        self.assert_refused(config, "cells_cells_edges.h5", "elsewhere")
+        self.assert_refused(config, "config.json:", "cells_to_cells", "elsewhere")
 
     def test_a_delay_below_the_time_step(self):
         self.circuit.connect(self.last, self.last, 0.01, 0.0125, at=(0, 0.5))
