@@ -174,7 +174,13 @@ if(PT_HAVE_MD)
 endif()
 
 if(PT_HAVE_NEURO)
-  # Its tests need h5py, and some NEURON and libsonata. ci/python-tools installs all three.
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/scratch)
+  foreach(ranks IN ITEMS 1 3)
+    partita_test(neuro_example.r${ranks} COMMAND ${mpiexec} ${ranks} $<TARGET_FILE:example_neuro>
+                 PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/scratch)
+  endforeach()
+
+  # The other tests need h5py, and some need NEURON or libsonata. ci/python-tools has all three.
   set(PARTITA_NEURO_PYTHON "" CACHE FILEPATH "The Python for neuro's tests; default: one with h5py")
   set(have_h5py OFF)
   foreach(python IN ITEMS ${PARTITA_NEURO_PYTHON} ${PROJECT_SOURCE_DIR}/build/python-tools/bin/python
@@ -200,7 +206,7 @@ if(PT_HAVE_NEURO)
     foreach(class IN ITEMS SingleCells Rings Allen)
       partita_script(neuro_expected.${class} reference/neuro_expected.py CLASS ${class})
     endforeach()
-    foreach(class IN ITEMS Trees Circuits)
+    foreach(class IN ITEMS Trees Circuits Rounding)
       partita_script(neuro_live.${class} reference/neuro_live.py CLASS ${class})
     endforeach()
     foreach(class IN ITEMS RingsOnTheHost SmallOnTheHost TrafficOverMpi)

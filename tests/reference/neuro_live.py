@@ -6,7 +6,7 @@ import unittest
 
 from support import circuits, trees
 from support.neuro import EXAMPLE, NeuroTest
-from support.neuron_peer import run_python
+from support.neuron_peer import run_neuron, run_python
 from support.sonata import Circuit
 
 
@@ -85,6 +85,42 @@ class Circuits(NeuroTest):
         circuit.input("late", cells[1:], **source, **columns)
         circuit.report("v", "v", "all")
         self.compare(circuit)
+
+
+class Rounding(NeuroTest):
+    """Older BMTKs keep six digits of a point, which shows in a cell far from the origin."""
+
+    FAR_CELL = """\
+        1 1 2000.125 0 0 7.375 -1
+        2 3 2008.375 0 0 1 1
+        3 3 2041.625 0 0 0.5 2
+        """
+
+    def config(self, use_old_import3d=None, mechanisms_dir=False):
+        circuit = Circuit(tstop=5)
+        circuit.clamp([circuit.cell(self.FAR_CELL)], 0.2, 0.5, 4.0)
+        circuit.report("v", "v")
+        if use_old_import3d is not None:
+            circuit.config["run"]["use_old_import3d"] = use_old_import3d
+        if mechanisms_dir:
+            circuit.config["components"]["mechanisms_dir"] = "$BASE_DIR"
+        return circuit.write(self.new_folder())
+
+    def test_the_option_then_the_key_then_the_configs_kind_decide(self):
+        old, new = (run_neuron(self.config(key)).report("v") for key in (True, False))
+        with self.assertRaises(AssertionError):
+            self.assert_same_report(old, new)
+        for option, key, mechanisms_dir, expected in [
+            ("auto", None, False, new),
+            ("auto", None, True, old),
+            ("auto", True, False, old),
+            ("auto", False, True, new),
+            ("neuron", True, True, new),
+            ("old-bmtk", False, False, old),
+        ]:
+            with self.subTest(option, key=key, mechanisms_dir=mechanisms_dir):
+                ours = self.simulate(self.config(key, mechanisms_dir), "--import3d", option)
+                self.assert_same_report(ours.report("v"), expected)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ SOLVER_PREFIXES = {"CG": ("pt_cg", "pt_csr"), "MD": ("pt_md",), "NEURO": ("pt_ne
 
 # Functions whose last bit differs between maths libraries.
 INEXACT = r"(a?(sin|cos|tan)h?|atan2|sincos|(exp|log)(2|10|m1|1p)?|pow|cbrt|hypot|erfc?|[lt]gamma)"
-# The files of md that call some, all of them outside kernels.
+# The files of md that call some, all of them outside kernels. neuro has none.
 INEXACT_ON_THE_HOST = {
     "computes/rdf": "pow",
     "engine/far_members": "pow",
@@ -66,11 +66,12 @@ class Library(unittest.TestCase):
             self.skipTest("this build has no device code")
         self.assertEqual([name for name, count in names.items() if count > 1], [])
 
-    def test_md_calls_the_maths_library_only_where_it_is_known_to(self):
-        """Any file of md may hold a kernel, which must use partita/maths.h instead."""
-        objects = list((BUILD / "src").glob("CMakeFiles/*/md/**/*.c.o"))
+    def test_md_and_neuro_call_the_maths_library_only_where_they_are_known_to(self):
+        """Any of their files may hold a kernel, which must use partita/maths.h instead."""
+        patterns = (f"CMakeFiles/*/{solver}/**/*.c.o" for solver in ("md", "neuro"))
+        objects = [path for pattern in patterns for path in (BUILD / "src").glob(pattern)]
         if not objects:
-            self.skipTest("md was not built")
+            self.skipTest("neither was built")
         for path in objects:
             source = f"{path.parent.name}/{path.name.removesuffix('.c.o')}"
             called = {name for name in symbols("-u", path) if re.fullmatch(INEXACT + "[fl]?", name)}
