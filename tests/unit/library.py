@@ -13,8 +13,9 @@ SOLVER_PREFIXES = {"CG": ("pt_cg", "pt_csr"), "MD": ("pt_md",), "NEURO": ("pt_ne
 
 # Functions whose last bit differs between maths libraries.
 INEXACT = r"(a?(sin|cos|tan)h?|atan2|sincos|(exp|log)(2|10|m1|1p)?|pow|cbrt|hypot|erfc?|[lt]gamma)"
-# The files of md that call some, all of them outside kernels. neuro has none.
+# The files of md and neuro that call some, all of them outside kernels.
 INEXACT_ON_THE_HOST = {
+    "cells/cutting": "log10|pow",
     "computes/rdf": "pow",
     "engine/far_members": "pow",
     "fixes/barostat": "exp",
@@ -27,9 +28,14 @@ INEXACT_ON_THE_HOST = {
 }
 
 
-def symbols(*arguments):
-    listing = subprocess.run(["nm", *arguments], capture_output=True, text=True, check=True).stdout
-    return {line.split()[-1].split("@")[0] for line in listing.splitlines()}
+def symbols(paths, *options):
+    """The names in each file. One nm reads all, as it is slow to start."""
+    names = {path: set() for path in paths}
+    if names:
+        listing = subprocess.check_output(["nm", "--print-file-name", *options, *names], text=True)
+        for line in listing.splitlines():
+            names[Path(line.rpartition(":")[0])].add(line.split()[-1].split("@")[0])
+    return names
 
 
 class Library(unittest.TestCase):
@@ -40,7 +46,8 @@ class Library(unittest.TestCase):
         for solver, prefixes in SOLVER_PREFIXES.items():
             if f"#define PT_HAVE_{solver} 0" in config:
                 declared = {name for name in declared if not name.startswith(prefixes)}
-        self.assertEqual(symbols("-D", "--defined-only", BUILD / "lib/libpartita.so"), declared)
+        (exported,) = symbols([BUILD / "lib/libpartita.so"], "-D", "--defined-only").values()
+        self.assertEqual(exported, declared)
 
     def test_kernels_use_no_maths_library(self):
         """A GPU's would round differently, which host devices cannot show."""
@@ -48,18 +55,16 @@ class Library(unittest.TestCase):
         objects = list((BUILD / "src").rglob("*_kernels.c.o"))
         if not objects:
             self.skipTest("no solver was built")
-        for path in objects:
+        for path, needed in symbols(objects, "-u").items():
             with self.subTest(path):
-                self.assertEqual(
-                    [name for name in symbols("-u", path) if not re.fullmatch(allowed, name)], []
-                )
+                self.assertEqual([name for name in needed if not re.fullmatch(allowed, name)], [])
 
     def test_no_two_files_give_device_code_one_name(self):
         """The linker would keep one of them, in silence."""
         names = Counter(
             name
-            for path in (BUILD / "src").rglob("*.c.o")
-            for name in symbols("--defined-only", path)
+            for defined in symbols((BUILD / "src").rglob("*.c.o"), "--defined-only").values()
+            for name in defined
             if name.endswith(".region_id")
         )
         if not names:
@@ -72,9 +77,9 @@ class Library(unittest.TestCase):
         objects = [path for pattern in patterns for path in (BUILD / "src").glob(pattern)]
         if not objects:
             self.skipTest("neither was built")
-        for path in objects:
+        for path, needed in symbols(objects, "-u").items():
             source = f"{path.parent.name}/{path.name.removesuffix('.c.o')}"
-            called = {name for name in symbols("-u", path) if re.fullmatch(INEXACT + "[fl]?", name)}
+            called = {name for name in needed if re.fullmatch(INEXACT + "[fl]?", name)}
             with self.subTest(source):
                 allowed = INEXACT_ON_THE_HOST.get(source, "")
                 self.assertEqual([name for name in called if not re.fullmatch(allowed, name)], [])
