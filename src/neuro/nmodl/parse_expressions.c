@@ -107,6 +107,7 @@ static pt_expression *parse_operand(pt_parser *p) {
   if (!pt_parser_accept(p, "(")) pt_parser_miss(p, "a value");
   pt_expression *inner = pt_parse_expression(p);
   pt_parser_expect(p, ")");
+  inner->is_enclosed = true;
   return inner;
 }
 

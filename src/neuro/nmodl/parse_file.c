@@ -144,6 +144,7 @@ static void parse_neuron_statement(pt_parser *p) {
   const pt_symbol current = {.is_range = true, .is_current = true};
   pt_parser_screen(p);
   p->source->is_point |= pt_token_is(p->token, "POINT_PROCESS");
+  p->claims_thread_safety |= pt_token_is(p->token, "THREADSAFE");
   p->source->has_electrode |= pt_token_is(p->token, "ELECTRODE_CURRENT");
   if (pt_parser_accept(p, "SUFFIX") || pt_parser_accept(p, "POINT_PROCESS")) pt_parse_name(p);
   else if (pt_parser_accept(p, "USEION")) parse_ion(p);
@@ -292,6 +293,16 @@ static void complete_symbols(pt_parser *p) {
   }
 }
 
+static bool is_thread_safe(const pt_parser *p) {
+  bool shares = p->has_verbatim;
+  for (int k = 0; k < p->source->symbol_count; k++) {
+    const pt_symbol *s = p->source->symbols[k];
+    shares |= s->is_assigned &&
+              (s->is_global || (s->role == PT_PARAMETER && !s->is_range && !s->ion.ion));
+  }
+  return !p->has_equations && (p->claims_thread_safety || !shares);
+}
+
 void pt_parse_nmodl(pt_job *job, pt_span text, pt_source *source) {
   pt_parser parser = {job, source, {text, 1}, {.line = 1}}, *p = &parser;
   for (int slot = 0; slot < (int)PT_COUNT_OF(PROVIDED); slot++) {
@@ -306,4 +317,5 @@ void pt_parse_nmodl(pt_job *job, pt_span text, pt_source *source) {
     PT_REJECT_AT(job, source->receive.items[source->receive.count - 1]->line,
                  "NET_RECEIVE is out of place; a POINT_PROCESS may have one");
   complete_symbols(p);
+  source->is_thread_safe = is_thread_safe(p);
 }

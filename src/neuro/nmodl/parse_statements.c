@@ -84,6 +84,17 @@ static const pt_expression *parse_reactants(pt_parser *p) {
   return first;
 }
 
+/* NEURON pastes a rate before its reactants, so that a + b becomes a + b * x. */
+static const pt_expression *parse_rate(pt_parser *p) {
+  const pt_expression *rate = pt_parse_expression(p);
+  const bool is_loose =
+      rate->kind == PT_IS_SUM || rate->kind == PT_IS_DIFFERENCE || rate->kind >= PT_IS_LESS;
+  if (is_loose && !rate->is_enclosed)
+    PT_REJECT(p->job, "NEURON would multiply only the last term of this rate by the reactants; put "
+                      "the rate in parentheses");
+  return rate;
+}
+
 static void parse_reaction(pt_parser *p, list *to) {
   pt_statement *reaction = add(p, to, PT_DO_REACTION);
   reaction->parts[0] = parse_reactants(p);
@@ -96,10 +107,11 @@ static void parse_reaction(pt_parser *p, list *to) {
     reaction->parts[1] = parse_reactants(p);
   }
   pt_parser_expect(p, "(");
-  reaction->parts[reaction->kind == PT_DO_FLUX ? 1 : 2] = pt_parse_expression(p);
+  if (reaction->kind == PT_DO_FLUX) reaction->parts[1] = pt_parse_expression(p);
+  else reaction->parts[2] = parse_rate(p);
   if (reaction->kind == PT_DO_REACTION && reaction->parts[1]) {
     pt_parser_expect(p, ",");
-    reaction->parts[3] = pt_parse_expression(p);
+    reaction->parts[3] = parse_rate(p);
   }
   pt_parser_expect(p, ")");
 }
@@ -107,7 +119,7 @@ static void parse_reaction(pt_parser *p, list *to) {
 static void parse_equation(pt_parser *p, list *to) {
   require_block(p, PT_EQUATIONS, "~", "KINETIC, LINEAR or NONLINEAR");
   pt_statement *equation = add(p, to, PT_DO_EQUATION);
-  p->in_equation = true;
+  p->in_equation = p->has_equations = true;
   equation->parts[0] = pt_parse_expression(p);
   pt_parser_expect(p, "=");
   equation->parts[1] = pt_parse_expression(p);
@@ -198,6 +210,7 @@ static void parse_assignment_or_call(pt_parser *p, list *to) {
     add(p, to, PT_DO_CALL)->parts[0] = call;
   } else {
     pt_statement *assignment = add(p, to, PT_DO_ASSIGN);
+    pt_visible_symbol(p, name)->is_assigned = true;
     assignment->parts[0] = pt_parse_variable(p, name);
     pt_parser_expect(p, "=");
     assignment->parts[1] = pt_parse_expression(p);

@@ -114,6 +114,7 @@ bool pt_parse_verbatim(pt_parser *p) {
     if (after == at && *at && !pt_is_blank(*at) && *at != '\n') code[length++] = *at;
     at = after == at ? at + 1 : after;
   }
+  p->has_verbatim = true;
   const bool returns = p->block && pt_is_one_of(code, "return0; return; return(0);");
   if (length && !returns)
     PT_REJECT_AT(p->job, p->token.line, "VERBATIM with C code is not supported; write it in NMODL");

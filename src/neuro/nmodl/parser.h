@@ -20,6 +20,7 @@ typedef struct {
   const pt_scope *scope;
   int depth;
   bool in_index, in_equation;
+  bool has_verbatim, has_equations, claims_thread_safety;
 } pt_parser;
 
 /* Tokens. */

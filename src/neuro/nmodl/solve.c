@@ -3,8 +3,6 @@
 
 #include "neuro/nmodl/methods.h"
 
-#define STEADY_STEP 1e9 /* ms; NEURON reaches a steady state by one implicit step */
-
 pt_unknowns pt_unknowns_of(pt_run *run, const pt_block *block) {
   pt_unknowns unknowns = {.rows = PT_MAKE(run->job, int, run->source->slots)};
   for (int slot = 0; slot < run->source->slots; slot++) unknowns.rows[slot] = -1;
@@ -107,12 +105,18 @@ static void solve_derivative(pt_run *run, pt_block *block, const pt_statement *s
   else pt_solve_newton(run, block, solve->is_steady);
 }
 
+/* NEURON reaches a steady state by one implicit step of this many ms. Its thread-safe derivimplicit
+ * has the exponent's sign wrong and so does next to nothing; models were tuned with that. */
+static double steady_step(const pt_run *run, const pt_block *block) {
+  return block->kind == PT_DERIVATIVE && run->source->is_thread_safe ? 1e-9 : 1e9;
+}
+
 void pt_run_solve(pt_run *run, const pt_statement *solve) {
   pt_block *block = solve->symbol->block;
   const pt_value dt = run->values[PT_SLOT_DT];
   run->job->line = solve->line;
   if (!block) PT_REJECT(run->job, "there is no block %s; define it", solve->symbol->name);
-  if (solve->is_steady) run->values[PT_SLOT_DT] = pt_literal(run->graph, STEADY_STEP);
+  if (solve->is_steady) run->values[PT_SLOT_DT] = pt_literal(run->graph, steady_step(run, block));
   if (block->kind == PT_DERIVATIVE) {
     solve_derivative(run, block, solve);
   } else if (block->kind == PT_KINETIC) {

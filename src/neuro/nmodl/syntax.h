@@ -40,7 +40,7 @@ typedef struct pt_symbol {
   int length; /* 0 unless it is an array */
   int slot;
   double start, legacy_start;
-  bool is_range, is_global, is_current, is_counter;
+  bool is_range, is_global, is_current, is_counter, is_assigned;
   pt_variable ion; /* if its `ion` is not NULL */
   const struct pt_symbol *derivative, *start_from;
   pt_block *block; /* of this name */
@@ -75,8 +75,9 @@ typedef enum {
 typedef struct pt_expression {
   pt_expression_kind kind;
   int height;
-  bool is_whole; /* C would compute it in integers, as it does in an index */
-  double number; /* of a reactant, how many take part */
+  bool is_whole;    /* C would compute it in integers, as it does in an index */
+  bool is_enclosed; /* in parentheses */
+  double number;    /* of a reactant, how many take part */
   const pt_symbol *symbol;
   const struct pt_expression *left, *right, *next;
 } pt_expression;
@@ -155,6 +156,7 @@ typedef struct {
   pt_symbol **symbols;
   int symbol_count, slots;
   bool is_point, has_electrode;
+  bool is_thread_safe; /* as NEURON judges it, which changes one of its methods */
   pt_blocks initial, breakpoint, receive, receive_initial;
   const pt_statement **solves; /* taken out of BREAKPOINT */
   int solve_count;

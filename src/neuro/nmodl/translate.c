@@ -163,6 +163,12 @@ static const starter *make_starter(translator *t) {
   return s;
 }
 
+static bool reads_voltage(const pt_program *program) {
+  for (int k = 0; k < program->count; k++)
+    if (program->steps[k].op == PT_OP_INPUT && program->steps[k].index == PT_VOLTAGE) return true;
+  return false;
+}
+
 static void translate(translator *t, pt_span text, const pt_conditions *conditions,
                       pt_translation *out) {
   pt_parse_nmodl(&t->job, text, &t->source);
@@ -183,6 +189,8 @@ static void translate(translator *t, pt_span text, const pt_conditions *conditio
   m->is_point = t->source.is_point;
   m->takes_events = t->source.receive.count > 0;
   m->is_additive = pt_model_is_additive(&t->model);
+  m->ignores_voltage =
+      !reads_voltage(&currents) && !reads_voltage(&advance) && !reads_voltage(&receive);
   m->cost = 1 + (int)(cost / ADDITIONS_PER_COST);
   m->initialise = initialise;
   m->program = make_starter(t);

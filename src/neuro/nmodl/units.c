@@ -90,7 +90,7 @@ static double take_named(pt_job *job, const pt_units *units, pt_span *text, bool
   return power;
 }
 
-/* 1e-3 may be written 1-3. */
+/* A thousandth is written 1-3. */
 static double take_factor(pt_job *job, pt_span *text) {
   char digits[LONGEST_NAME + 2] = "";
   size_t length = 0;
@@ -98,9 +98,10 @@ static double take_factor(pt_job *job, pt_span *text) {
     const char c = *text->begin;
     const bool digit_follows = text->begin + 1 < text->end && pt_is_digit(text->begin[1]);
     const bool is_sign = (c == '-' || c == '+') && digit_follows;
-    const bool is_mark = c == 'e' && text->begin + 1 < text->end && !pt_is_letter(text->begin[1]);
-    if (!pt_is_digit(c) && c != '.' && !is_sign && !is_mark) break;
-    if (is_sign && !strchr(digits, 'e')) digits[length++] = 'e';
+    if (c == 'e')
+      PT_REJECT(job, "NEURON takes an e in units for the elementary charge; write 1e-3 as 1-3");
+    if (!pt_is_digit(c) && c != '.' && !is_sign) break;
+    if (is_sign) digits[length++] = 'e';
     digits[length++] = c;
   }
   double factor;
