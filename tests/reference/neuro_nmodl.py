@@ -71,7 +71,7 @@ def own_circuit(copies=1):
 
 
 def probe(text="", *, body="x = 1", name="probe"):
-    """A mechanism with a variable x, whose `body` is in line 4 and whose `text` starts in line 5."""
+    """A mechanism with a variable x. `body` is in line 4, and `text` starts in line 5."""
     return (
         f"NEURON {{ SUFFIX {name} RANGE p, x }}\nPARAMETER {{ p = 1 }}\nASSIGNED {{ v x }}\n"
         f"BREAKPOINT {{ {body} }}\n{text}\n"
@@ -264,7 +264,8 @@ class Refusals(NmodlTest):
         run = self.partita("neuro", "--compile", self.folder)
         self.assertEqual(run.status, 0, run.errors)
         self.assertEqual(len(run.messages), len(REFUSED), run.errors)
-        for number, (message, (_, line, phrase)) in enumerate(zip(run.messages, REFUSED)):
+        for number, (_, line, phrase) in enumerate(REFUSED):
+            message = run.messages[number]
             with self.subTest(phrase):
                 self.assertIn(f"/{number:02}.mod:{f'{line}: ' if line else ''}", message)
                 self.assertIn(phrase, message)
