@@ -58,7 +58,7 @@ static bool runs_on(const cutter *c, int32_t k) {
 }
 
 static float rounded(double value, int digits) {
-  if (fabs(value) < 1e-40) return 0;
+  if (digits == PT_ALL_DIGITS || fabs(value) < 1e-40) return (float)value;
   const double scale = pow(10, digits - 1 - floor(log10(fabs(value))));
   return (float)(nearbyint(value * scale) / scale);
 }

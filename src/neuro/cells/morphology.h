@@ -37,8 +37,8 @@ typedef struct {
   int32_t count;
 } pt_morphology;
 
-/* Import3d hands its points to NEURON as text, with this many significant digits. */
-enum { PT_NEURON_DIGITS = 8, PT_OLD_BMTK_DIGITS = 6 };
+/* Into a hoc template, Import3d hands its points as text, with this many significant digits. */
+enum { PT_ALL_DIGITS = 0, PT_NEURON_DIGITS = 8, PT_OLD_BMTK_DIGITS = 6 };
 
 /* Cuts as NEURON's Import3d does, once `path` and `digits` are set. All of the result is in the
  * arena. */

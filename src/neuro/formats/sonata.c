@@ -60,10 +60,11 @@ static pt_status read_run(pt_sonata *s) {
 static pt_status choose_digits(pt_sonata *s) {
   pt_tree *said;
   PT_PASS(pt_tree_optional(pt_tree_find(s->config, "run"), "use_old_import3d", PT_BOOLEAN, &said));
-  const bool seems_old =
-      said ? said->number != 0
-           : pt_tree_find(pt_tree_find(s->config, "components"), "mechanisms_dir") != NULL;
-  s->digits = pt_import3d_digits(s->options, seems_old);
+  int guess = pt_tree_find(pt_tree_find(s->config, "components"), "mechanisms_dir")
+                  ? PT_OLD_BMTK_DIGITS
+                  : PT_ALL_DIGITS;
+  if (said) guess = said->number != 0 ? PT_OLD_BMTK_DIGITS : PT_NEURON_DIGITS;
+  s->digits = pt_import3d_digits(s->options, guess);
   return PT_OK;
 }
 

@@ -5,10 +5,9 @@
 
 #include "neuro/model.h"
 
-static inline int pt_import3d_digits(const pt_neuro_options *options, bool seems_old) {
-  const bool is_old =
-      options->import3d == PT_IMPORT3D_AUTO ? seems_old : options->import3d == PT_IMPORT3D_OLD_BMTK;
-  return is_old ? PT_OLD_BMTK_DIGITS : PT_NEURON_DIGITS;
+static inline int pt_import3d_digits(const pt_neuro_options *options, int guess) {
+  if (options->import3d == PT_IMPORT3D_AUTO) return guess;
+  return options->import3d == PT_IMPORT3D_OLD_BMTK ? PT_OLD_BMTK_DIGITS : PT_NEURON_DIGITS;
 }
 
 pt_status pt_read_sonata(pt_model *model, const char *path, const pt_neuro_options *options);
