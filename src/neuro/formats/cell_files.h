@@ -7,7 +7,7 @@
 pt_status pt_read_swc(pt_arena *arena, pt_warnings *warnings, pt_morphology *morphology);
 
 /* Each sets the kind's membranes. `path` must outlive the model. */
-pt_status pt_read_fit(pt_model *model, const char *path, pt_cell_kind *kind);
+pt_status pt_read_fit(pt_model *model, const char *path, bool is_perisomatic, pt_cell_kind *kind);
 pt_status pt_read_neuroml(pt_model *model, const char *path, pt_cell_kind *kind);
 pt_status pt_read_intfire(const char *path, pt_cell_kind *kind);
 

@@ -7,6 +7,7 @@
 typedef struct {
   pt_model *model;
   pt_cell_kind *kind;
+  bool is_perisomatic; /* then `passive` must give all values, since `genome` does not */
 } fit;
 
 /* Gives NULL for a region that the cell lacks. */
@@ -47,7 +48,10 @@ static pt_status first_row(const pt_tree *root, const char *name, pt_tree **row)
 
 static pt_status read_passive(const fit *f, const pt_tree *passive) {
   pt_tree *capacitances;
+  bool has_capacitance[PT_REGIONS] = {0};
   PT_PASS(pt_tree_allow(passive, "ra cm e_pas"));
+  if (f->is_perisomatic) PT_PASS(pt_tree_get_real(passive, "ra", &(double){NAN}));
+  if (f->is_perisomatic) PT_PASS(pt_tree_get_real(passive, "e_pas", &(double){NAN}));
   for (pt_membrane *membrane = f->kind->membranes; membrane < f->kind->membranes + PT_REGIONS;
        membrane++) {
     membrane->has_leak = true;
@@ -57,24 +61,29 @@ static pt_status read_passive(const fit *f, const pt_tree *passive) {
   PT_PASS(pt_tree_optional(passive, "cm", PT_ARRAY, &capacitances));
   PT_EACH_CHILD(row, capacitances) {
     pt_membrane *membrane;
-    double needed = NAN;
+
     PT_PASS(pt_tree_allow(row, "section cm"));
-    PT_PASS(pt_tree_get_real(row, "cm", &needed));
+    PT_PASS(pt_tree_get_real(row, "cm", &(double){NAN}));
     PT_PASS(find_membrane(f, row, &membrane));
     PT_PASS(set(f, membrane, "cm", pt_tree_find(row, "cm")));
+    if (membrane) has_capacitance[membrane - f->kind->membranes] = true;
   }
+  for (pt_region region = PT_SOMA; f->is_perisomatic && region < PT_REGIONS; region++)
+    if (!has_capacitance[region] && pt_has_region(f->kind, region))
+      return PT_REFUSE_AT(passive, "there is no cm for the section %s; add it",
+                          pt_region_name(region));
   return PT_OK;
 }
 
 static pt_status read_gene(const fit *f, const pt_tree *row) {
   pt_membrane *membrane;
   pt_tree *name, *mechanism;
-  double needed = NAN;
+
   PT_PASS(pt_tree_allow(row, "section name value mechanism"));
   PT_PASS(find_membrane(f, row, &membrane));
   PT_PASS(pt_tree_need(row, "name", PT_TEXT, &name));
   PT_PASS(pt_tree_optional(row, "mechanism", PT_TEXT, &mechanism));
-  PT_PASS(pt_tree_get_real(row, "value", &needed));
+  PT_PASS(pt_tree_get_real(row, "value", &(double){NAN}));
   if (membrane && mechanism && *mechanism->text)
     PT_PASS(pt_membrane_insert(&f->model->arena, f->model->catalog, membrane, mechanism->text,
                                mechanism->path, mechanism->line));
@@ -108,11 +117,11 @@ static pt_status read_fit(const fit *f, const pt_tree *root) {
   return PT_OK;
 }
 
-pt_status pt_read_fit(pt_model *model, const char *path, pt_cell_kind *kind) {
+pt_status pt_read_fit(pt_model *model, const char *path, bool is_perisomatic, pt_cell_kind *kind) {
   pt_arena scratch = {0};
   pt_tree *root;
   pt_status status = pt_read_json(&scratch, path, &root);
-  if (status == PT_OK) status = read_fit(&(fit){model, kind}, root);
+  if (status == PT_OK) status = read_fit(&(fit){model, kind, is_perisomatic}, root);
   pt_arena_free(&scratch);
   return status;
 }

@@ -99,7 +99,7 @@ static pt_status make_biophysical_kind(const node *n, pt_cell_kind **kind) {
   }
   PT_PASS(need(n, DYNAMICS, &file));
   PT_PASS(find_file(n, DYNAMICS, FOLDER, file, &path));
-  return pt_read_fit(n->s->model, path, *kind);
+  return pt_read_fit(n->s->model, path, !is_all_active, *kind);
 }
 
 static pt_status find_kind(node *n, const pt_cell_kind **found) {
