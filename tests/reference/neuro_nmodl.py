@@ -2,13 +2,13 @@
 
 import math
 import os
-import shutil
+import re
 import subprocess
 import sys
 import unittest
 from pathlib import Path
 
-from support.command import PARTITA
+from support.command import BUILD, PARTITA
 from support.neuro import LEGACY_CONSTANTS, NeuroTest
 from support.neuron_peer import run_neuron
 from support.sonata import HH, Circuit, fit
@@ -79,6 +79,11 @@ def probe(text="", *, body="x = 1", name="probe"):
 
 
 class NmodlTest(NeuroTest):
+    def neuro(self, *arguments, **options):
+        """On the host, unless the arguments say otherwise."""
+        on_the_host = [] if "--devices" in arguments else ["--devices", 0]
+        return super().neuro(*arguments, *on_the_host, **options)
+
     def config(self, uses="probe", **files):
         """One cell that reports x of the mechanism that it uses."""
         circuit = Circuit(tstop=1)
@@ -168,7 +173,7 @@ class SameBits(NmodlTest):
     def assert_one_digest(self, *layouts):
         """With enough copies that lanes of one vector need different numbers of passes."""
         config = own_circuit(copies=5).write(self.new_folder())
-        expected = self.simulate(config, "--devices", 0).summary["digest"]
+        expected = self.simulate(config).summary["digest"]
         for arguments, options in layouts:
             with self.subTest(arguments=arguments, **options):
                 digest = self.simulate(config, *arguments, **options).summary["digest"]
@@ -187,7 +192,7 @@ class OnTheHost(SameBits):
     def test_ranks_with_different_units_and_caches(self):
         config = self.config(a=probe(body="x = exp(v / 50)"))
         elsewhere = self.folder / "elsewhere"
-        command = [PARTITA, "neuro", config, "--output-dir", self.folder / "out"]
+        command = [PARTITA, "neuro", config, "--output-dir", self.folder / "out", "--devices", "0"]
         other = ["env", "PARTITA_VECTOR_UNIT=portable", f"PARTITA_CACHE_DIR={elsewhere}"]
         other += ["PARTITA_CC=/nonexistent"]
         done = subprocess.run(
@@ -313,10 +318,11 @@ class Cache(NmodlTest):
     def setUp(self):
         super().setUp()
         self.cache, self.calls = self.folder / "deep" / "cache", self.folder / "calls"
+        real = re.search(r"CMAKE_C_COMPILER:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
         self.compiler = self.write(
             f"#!{sys.executable}\nimport os, sys\n"
             f"open({str(self.calls)!r}, 'a').write(open(sys.argv[-2]).read() + '\\0')\n"
-            f"os.execv({shutil.which('cc')!r}, ['cc', *sys.argv[1:]])\n",
+            f"os.execvp({real!r}, [{real!r}, *sys.argv[1:]])\n",
             "compiler",
         )
         self.compiler.chmod(0o755)

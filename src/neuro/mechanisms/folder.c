@@ -21,7 +21,7 @@ pt_status pt_share_bytes(pt_context *ctx, pt_arena *arena, pt_span *bytes) {
   char *copy;
   pt_broadcast(ctx, &size, sizeof size);
   PT_PASS(pt_agree(ctx, PT_TAKE(arena, copy, size + 1)));
-  if (ctx->rank == 0 && size) memcpy(copy, bytes->begin, (size_t)size);
+  if (ctx->rank == 0 && bytes->begin) memcpy(copy, bytes->begin, (size_t)size);
   pt_broadcast(ctx, copy, (size_t)size);
   *bytes = (pt_span){copy, copy + size};
   return PT_OK;

@@ -96,6 +96,7 @@ static inline bool pt_is_uniform(const pt_graph *g, pt_value a) {
 }
 static inline bool pt_gives_truth(pt_op op) { return op >= PT_OP_LESS && op <= PT_OP_OR; }
 
+/* NOLINTBEGIN(misc-no-recursion): simplifying makes simpler operations. */
 static inline pt_value pt_unary(pt_graph *g, pt_op op, pt_value a) {
   return pt_graph_make(g, op, a, PT_NO_VALUE, PT_NO_VALUE);
 }
@@ -121,3 +122,4 @@ static inline pt_value pt_less(pt_graph *g, pt_value a, pt_value b) {
 static inline pt_value pt_choice(pt_graph *g, pt_value which, pt_value yes, pt_value no) {
   return pt_graph_make(g, PT_OP_SELECT, which, yes, no);
 }
+/* NOLINTEND(misc-no-recursion) */

@@ -146,13 +146,15 @@ static void parse_neuron_statement(pt_parser *p) {
   p->source->is_point |= pt_token_is(p->token, "POINT_PROCESS");
   p->claims_thread_safety |= pt_token_is(p->token, "THREADSAFE");
   p->source->has_electrode |= pt_token_is(p->token, "ELECTRODE_CURRENT");
-  if (pt_parser_accept(p, "SUFFIX") || pt_parser_accept(p, "POINT_PROCESS")) pt_parse_name(p);
+  /* The colon in the name after REPRESENTS starts a comment. */
+  if (pt_parser_accept(p, "SUFFIX") || pt_parser_accept(p, "POINT_PROCESS") ||
+      pt_parser_accept(p, "REPRESENTS"))
+    pt_parse_name(p);
   else if (pt_parser_accept(p, "USEION")) parse_ion(p);
   else if (pt_parser_accept(p, "RANGE")) parse_marks(p, (pt_symbol){.is_range = true});
   else if (pt_parser_accept(p, "GLOBAL")) parse_marks(p, (pt_symbol){.is_global = true});
-  else if (pt_parser_accept(p, "NONSPECIFIC_CURRENT")) parse_marks(p, current);
-  else if (pt_parser_accept(p, "ELECTRODE_CURRENT")) parse_marks(p, current);
-  else if (pt_parser_accept(p, "REPRESENTS")) pt_parse_name(p); /* its colon starts a comment */
+  else if (pt_parser_accept(p, "NONSPECIFIC_CURRENT") || pt_parser_accept(p, "ELECTRODE_CURRENT"))
+    parse_marks(p, current);
   else if (!pt_parser_accept(p, "THREADSAFE")) pt_parser_miss(p, "a keyword of NEURON, or '}'");
 }
 
