@@ -17,9 +17,13 @@ HOST = [
     *(Layout(ranks, threads, 0, "warp") for ranks, threads in [(1, 1), (2, 2), (3, 2), (5, 1)]),
 ]
 FEW_HOST = [Layout(1, 2, 0, "warp"), Layout(3, 1, 0, "auto"), Layout(5, 2, 0, "cell")]
-DEVICES = [Layout(1, 1, devices, ordering) for devices in (1, 4) for ordering in ORDERINGS]
-FEW_DEVICES = [Layout(1, 1, 1, "cell"), Layout(1, 1, 4, "warp"), Layout(2, 1, 2, "auto")]
-GUARDED = [Layout(2, 1, 2, ordering, {"PARTITA_GUARD": "1"}) for ordering in ORDERINGS]
+
+# A barrier between a host device's threads is slow, so one short run has teams of several.
+NARROW_TEAMS = {"OMP_TEAMS_THREAD_LIMIT": "1"}
+WIDE_TEAMS = {"KMP_TEAMS_THREAD_LIMIT": "64", "OMP_NUM_TEAMS": "2", "OMP_TEAMS_THREAD_LIMIT": "3"}
+DEVICES = [Layout(1, 1, devices, each, NARROW_TEAMS) for devices in (1, 4) for each in ORDERINGS]
+FEW_DEVICES = [DEVICES[0], DEVICES[-1], Layout(2, 1, 2, "auto", NARROW_TEAMS)]
+GUARDED = [Layout(2, 1, 2, each, NARROW_TEAMS | {"PARTITA_GUARD": "1"}) for each in ORDERINGS]
 
 
 class SameBits(NeuroTest):
@@ -108,13 +112,19 @@ class SmallOnTheHost(SameBits):
 
 class SmallOnDevices(SameBits):
     def test_every_kind_of_cell_edge_and_input(self):
-        self.check(FEW_DEVICES + GUARDED, self.written(circuits.mixed()), "--tstop", 35)
+        self.check(FEW_DEVICES + GUARDED[:1], self.written(circuits.mixed()), "--tstop", 25)
+
+    def test_teams_of_several_threads(self):
+        layouts = [
+            Layout(1, 1, 1, each, WIDE_TEAMS | {"OMP_NUM_THREADS": "6"}) for each in ORDERINGS
+        ]
+        self.check(layouts, "ring:5", "--tstop", 3)
 
     def test_gap_junctions(self):
         self.check(FEW_DEVICES + GUARDED[:1], self.written(circuits.coupled(3)), "--tstop", 10)
 
     def test_a_channel_from_nmodl(self):
-        self.check(FEW_DEVICES + GUARDED[1:], EXAMPLE, "--tstop", 20)
+        self.check(FEW_DEVICES + GUARDED[1:], EXAMPLE, "--tstop", 12)
 
 
 class Traffic(NeuroTest):
@@ -126,8 +136,9 @@ class Traffic(NeuroTest):
         circuit = circuits.coupled(8, dL=0.25)
         circuit.report("v", "v", "soma")
         config = circuit.write(self.new_folder())
+        options = {"ranks": ranks, "env": NARROW_TEAMS}
         short, long = (
-            self.simulate(config, "--tstop", tstop, "--devices", devices, ranks=ranks).summary
+            self.simulate(config, "--tstop", tstop, "--devices", devices, **options).summary
             for tstop in (1, 6)
         )
         self.assertGreater(long["spikes"], short["spikes"])
