@@ -132,7 +132,7 @@ static pt_status open_ends(pt_edges *e, bool is_mixed, pt_value **source_types) 
 
 static pt_status read_rows(const pass *p, const int64_t *rows, int64_t count) {
   pt_status status = PT_OK;
-  pt_edges e = {p->s, p->facts, {p->store, rows, count}};
+  pt_edges e = {p->s, p->facts, {p->store, rows, count}, p->is_from_virtual};
   const bool is_mixed = p->s->nodes[p->facts->source].has_virtual_nodes &&
                         pt_population_at(p->s, p->facts->source)->cells > 0;
   pt_value *source_types = NULL;

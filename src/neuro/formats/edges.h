@@ -35,6 +35,7 @@ typedef struct {
   pt_sonata *s;
   const pt_edge_facts *facts;
   pt_rows rows;
+  bool is_from_virtual;
   pt_value *values[PT_EDGE_ATTRIBUTES];
   int64_t *sources, *targets;       /* indices */
   pt_rows source_rows, target_rows; /* opened only for their tuning angles or model types */

@@ -22,8 +22,8 @@ static pt_status get_quantity(const pt_tree *element, const char *name, const ch
     length -= strlen(unit);
   snprintf(number, sizeof number, "%.*s", (int)length, attribute->text);
   if (length < sizeof number && pt_parse_finite(number, value)) return PT_OK;
-  return PT_REFUSE_AT(attribute, "%s is '%.40s'; give a number%s%s", name, attribute->text,
-                      *unit ? " in " : "", unit);
+  return PT_REFUSE_AT(attribute, "%s is '%.40s'; give a number, with no unit or with %s", name,
+                      attribute->text, unit);
 }
 
 static pt_status set(reading *r, pt_membrane *membrane, const char *variable,
@@ -62,7 +62,7 @@ static pt_status read_concentration(reading *r, pt_membrane *membrane, const pt_
                              element->line));
   PT_PASS(PT_PRINT(&r->scratch, gamma, "gamma_%s", type->text));
   PT_PASS(PT_PRINT(&r->scratch, decay, "decay_%s", type->text));
-  PT_PASS(set(r, membrane, gamma, element, "gamma", ""));
+  PT_PASS(set(r, membrane, gamma, element, "gamma", "ms")); /* as some exports call it */
   return set(r, membrane, decay, element, "decay", "ms");
 }
 

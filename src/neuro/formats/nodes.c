@@ -73,25 +73,43 @@ done:
   return status;
 }
 
+/* Without a stimulus from outside, which is not supported, `extracellular` has no effect. */
+static pt_status find_treatment(const node *n, bool is_neuroml, pt_axon_treatment *treatment) {
+  char step[64];
+  *treatment = PT_AXON_KEPT;
+  for (const char *list = text_of(n, PROCESSING); pt_take_item(&list, step, sizeof step);) {
+    if (strcmp(step, "extracellular") == 0) continue;
+    if (*treatment != PT_AXON_KEPT)
+      return REFUSE(n, PROCESSING, "model_processing replaces the axon twice; give one way");
+    if (pt_is_one_of(step, "aibs_perisomatic aibs_perisomatic_directed"))
+      *treatment = PT_AXON_PERISOMATIC;
+    else if (strcmp(step, "aibs_allactive") == 0 && !is_neuroml) *treatment = PT_AXON_ALL_ACTIVE;
+    else
+      return REFUSE(n, PROCESSING,
+                    "the model_processing '%s' is not supported; give aibs_perisomatic%s", step,
+                    is_neuroml ? "" : " or aibs_allactive");
+  }
+  if (*treatment != PT_AXON_KEPT) return PT_OK;
+  *treatment = PT_AXON_PERISOMATIC;
+  if (is_neuroml && !*text_of(n, DYNAMICS)) return PT_OK;
+  return REFUSE(n, PROCESSING,
+                "no model_processing applies the cell's dynamics_params; give aibs_perisomatic or "
+                "aibs_allactive");
+}
+
 static pt_status make_biophysical_kind(const node *n, pt_cell_kind **kind) {
   static const char FOLDER[] = "biophysical_neuron_models_dir";
-  const char *template, *processing = text_of(n, PROCESSING), *file, *path;
+  const char *template, *file, *path;
   PT_PASS(need(n, TEMPLATE, &template));
-  const bool is_neuroml = strncmp(template, "nml:", 4) == 0,
-             is_all_active = strcmp(processing, "aibs_allactive") == 0;
+  const bool is_neuroml = strncmp(template, "nml:", 4) == 0;
   if (!is_neuroml &&
       !pt_is_one_of(template, "ctdb:Biophys1.hoc ctdb:Biophys1 hoc:Biophys1 Biophys1.hoc Biophys1"))
     return REFUSE(n, TEMPLATE,
                   "the template '%s' is not supported; give ctdb:Biophys1.hoc, or nml: and a file",
                   template);
-  if (!is_neuroml || *text_of(n, DYNAMICS)) PT_PASS(need(n, PROCESSING, &processing));
-  if (*processing && !pt_is_one_of(processing, "aibs_perisomatic aibs_perisomatic_directed") &&
-      (is_neuroml || !is_all_active))
-    return REFUSE(n, PROCESSING,
-                  "the model_processing '%s' is not supported; give aibs_perisomatic%s", processing,
-                  is_neuroml ? "" : " or aibs_allactive");
-
-  PT_PASS(make_cable(n, is_all_active ? PT_AXON_ALL_ACTIVE : PT_AXON_PERISOMATIC, kind));
+  pt_axon_treatment treatment;
+  PT_PASS(find_treatment(n, is_neuroml, &treatment));
+  PT_PASS(make_cable(n, treatment, kind));
   if (is_neuroml) {
     PT_PASS(find_file(n, TEMPLATE, FOLDER, template + 4, &path));
     PT_PASS(pt_read_neuroml(n->s->model, path, *kind));
@@ -99,7 +117,7 @@ static pt_status make_biophysical_kind(const node *n, pt_cell_kind **kind) {
   }
   PT_PASS(need(n, DYNAMICS, &file));
   PT_PASS(find_file(n, DYNAMICS, FOLDER, file, &path));
-  return pt_read_fit(n->s->model, path, !is_all_active, *kind);
+  return pt_read_fit(n->s->model, path, treatment == PT_AXON_PERISOMATIC, *kind);
 }
 
 static pt_status find_kind(node *n, const pt_cell_kind **found) {

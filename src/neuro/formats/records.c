@@ -247,3 +247,12 @@ pt_status pt_need_real(const pt_rows *records, int64_t k, const pt_value *values
   *number = values[k].number;
   return isfinite(*number) ? PT_OK : refuse_kind(records, k, values[k], name, "a finite number");
 }
+
+bool pt_take_item(const char **list, char *item, size_t size) {
+  static const char PUNCTUATION[] = "[](),'\" ";
+  *list += strspn(*list, PUNCTUATION);
+  const size_t length = strcspn(*list, PUNCTUATION);
+  snprintf(item, size, "%.*s", (int)length, *list);
+  *list += length;
+  return length > 0;
+}

@@ -15,6 +15,9 @@ typedef struct {
 
 static inline bool pt_is_given(pt_value value) { return value.text || !isnan(value.number); }
 
+/* Takes the next item off a list as Python prints it. Says whether there was one. */
+bool pt_take_item(const char **list, char *item, size_t size);
+
 typedef struct {
   int64_t id, line;
   pt_value *values;

@@ -29,20 +29,10 @@ pt_status pt_find_given_site(const pt_edges *e, int32_t cell, pt_site *site) {
   return PT_OK;
 }
 
-/* Takes the next item off a list as Python prints it. Says whether there was one. */
-static bool take_item(const char **list, char *item, size_t size) {
-  static const char PUNCTUATION[] = "[](),'\" ";
-  *list += strspn(*list, PUNCTUATION);
-  const size_t length = strcspn(*list, PUNCTUATION);
-  snprintf(item, size, "%.*s", (int)length, *list);
-  *list += length;
-  return length > 0;
-}
-
 static pt_status parse_targets(const pt_edges *e, const pt_candidates *c, bool regions[PT_REGIONS],
                                double range[2]) {
   char item[64];
-  for (const char *list = c->sections; take_item(&list, item, sizeof item);) {
+  for (const char *list = c->sections; pt_take_item(&list, item, sizeof item);) {
     if (pt_region_named(item) == PT_REGIONS)
       return PT_REFUSE_EDGE(e, PT_EDGE_SECTIONS,
                             "target_sections has '%s'; give somatic, axonal, basal or apical",
@@ -52,9 +42,9 @@ static pt_status parse_targets(const pt_edges *e, const pt_candidates *c, bool r
   const char *list = c->range;
   bool is_pair = true;
   for (int k = 0; k < 2; k++)
-    is_pair &= take_item(&list, item, sizeof item) &&
+    is_pair &= pt_take_item(&list, item, sizeof item) &&
                pt_take_real(&(pt_span){item, item + strlen(item)}, &range[k]) && !isnan(range[k]);
-  if (is_pair && !take_item(&list, item, sizeof item)) return PT_OK;
+  if (is_pair && !pt_take_item(&list, item, sizeof item)) return PT_OK;
   return PT_REFUSE_EDGE(e, PT_EDGE_RANGE,
                         "distance_range is '%.40s'; give two numbers, as in [0.0, 150.0]",
                         c->range);

@@ -62,8 +62,9 @@ static pt_status add_gap_end(pt_edges *e, pt_synapse end, bool is_drawn, bool is
 static pt_status add_chemical(pt_edges *e, pt_synapse synapse, bool is_drawn, int64_t count) {
   pt_model *model = e->s->model;
   PT_PASS(pt_edge_real(e, PT_EDGE_DELAY, &synapse.delay));
-  /* A delay of one step may have been stored in single precision. */
-  if (synapse.delay < model->conditions.dt * (1 - 1e-7))
+  /* A delay of one step may have been stored in single precision. Replayed spikes need none. */
+  if (synapse.delay < model->conditions.dt * (1 - 1e-7) &&
+      !(synapse.delay == 0 && e->is_from_virtual))
     return PT_REFUSE_EDGE(
         e, PT_EDGE_DELAY,
         "the delay of %g ms is below the time step of %g ms; raise it, or lower dt", synapse.delay,
