@@ -31,7 +31,8 @@ static const pt_variable NAMELESS[PT_ION_COLUMNS];
 
 static pt_status start_hh(const pt_mechanism *mechanism, double *row) {
   (void)mechanism;
-  const pt_hh_gates gates = pt_hh_gates_at(row[PT_VOLTAGE]);
+  const double x = pt_hh_below_rest(row[PT_VOLTAGE]);
+  const pt_hh_gates gates = pt_hh_gates_at(x, pt_real_exp(x / 80), pt_real_exp(x / 18));
   row[HH_M] = gates.m.opening / gates.m.sum;
   row[HH_H] = gates.h.opening / gates.h.sum;
   row[HH_N] = gates.n.opening / gates.n.sum;

@@ -20,24 +20,50 @@ static void hh_currents(const pt_exec *exec, pt_instances x, double t) {
   })
 }
 
-/* The exact solution over a step. `step` is -dt times the temperature's factor. */
-PT_INLINE pt_real relax(pt_real state, pt_gate gate, double step) {
+/* The exact solution over a step: a gate's distance from `steady` shrinks by e^exponent. */
+typedef struct {
+  pt_real steady, exponent;
+} relaxation;
+
+/* `step` is -dt times the temperature's factor. */
+PT_INLINE relaxation relaxation_of(pt_gate gate, double step) {
   const pt_real inverse = 1 / (gate.sum * gate.divisor);
-  const pt_real steady = gate.opening * gate.divisor * inverse;
-  return pt_real_fma(state - steady, pt_real_exp(step * gate.sum * gate.sum * inverse), steady);
+  return (relaxation){gate.opening * gate.divisor * inverse, step * gate.sum * gate.sum * inverse};
+}
+
+/* A vector unit takes this many vectors through each stage in turn. One vector's stages wait for
+ * each other, and are too long for a processor to overlap with the next one's. */
+enum { STRIP = PT_REAL_LANES > 1 ? 16 : 1, GATES = 3 };
+
+PT_INLINE void advance_strip(pt_instances x, int64_t first, int count) {
+  pt_real below[STRIP], by_80[STRIP], by_18[STRIP];
+  relaxation gates[GATES][STRIP];
+  for (int64_t k = 0; k < count; k++) {
+    below[k] = pt_hh_below_rest(pt_get(x, PT_VOLTAGE, first + k * PT_REAL_LANES));
+    by_80[k] = pt_real_exp(below[k] * (1.0 / 80));
+    by_18[k] = pt_real_exp(below[k] * (1.0 / 18));
+  }
+  for (int k = 0; k < count; k++) {
+    const pt_hh_gates rates = pt_hh_gates_at(below[k], by_80[k], by_18[k]);
+    gates[0][k] = relaxation_of(rates.m, x.constants[0]);
+    gates[1][k] = relaxation_of(rates.h, x.constants[0]);
+    gates[2][k] = relaxation_of(rates.n, x.constants[0]);
+  }
+  for (int64_t k = 0; k < count; k++) {
+    _Pragma("GCC unroll 3") for (int gate = 0; gate < GATES; gate++) {
+      const int64_t i = first + k * PT_REAL_LANES;
+      const relaxation r = gates[gate][k];
+      pt_put(x, HH_M + gate, i,
+             pt_real_fma(pt_get(x, HH_M + gate, i) - r.steady, pt_real_exp(r.exponent), r.steady));
+    }
+  }
 }
 
 static void hh_advance(const pt_exec *exec, pt_instances x, double t) {
   (void)t;
-  PT_EACH_INSTANCE(exec, i, x, {
-    const double step = x.constants[0];
-    const pt_hh_gates gates = pt_hh_gates_at(pt_get(x, PT_VOLTAGE, i));
-    const pt_real m = relax(pt_get(x, HH_M, i), gates.m, step);
-    const pt_real h = relax(pt_get(x, HH_H, i), gates.h, step);
-    const pt_real n = relax(pt_get(x, HH_N, i), gates.n, step);
-    pt_put(x, HH_M, i, m);
-    pt_put(x, HH_H, i, h);
-    pt_put(x, HH_N, i, n);
+  PT_EACH_STRIDE(exec, first, x.count, (int64_t)STRIP * PT_REAL_LANES, {
+    const int64_t left = (x.count - first + PT_REAL_LANES - 1) / PT_REAL_LANES;
+    advance_strip(x, first, left < STRIP ? (int)left : STRIP);
   })
 }
 

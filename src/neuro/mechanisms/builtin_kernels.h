@@ -69,11 +69,12 @@ PT_INLINE pt_gate pt_linoid_gate(double factor, pt_real x, pt_real power, pt_rea
   return (pt_gate){opening, pt_real_fma(closing, divisor, opening), divisor};
 }
 
-/* Five of the six rates are powers of one exponential. Beyond the limit on v every gate is at an
- * end, and its products would overflow. */
-PT_INLINE pt_hh_gates pt_hh_gates_at(pt_real v) {
-  const pt_real x = -65 - pt_select(v < -1000, pt_real_of(-1000), v);
-  const pt_real by_80 = pt_real_exp(x * (1.0 / 80)), by_18 = pt_real_exp(x * (1.0 / 18));
+/* Beyond the limit every gate is at an end, and its products would overflow. */
+PT_INLINE pt_real pt_hh_below_rest(pt_real v) { return -65 - pt_real_clip(v, 1000); }
+
+/* With x as above, `by_80` is e^(x/80) and `by_18` e^(x/18). Five of the six rates follow from the
+ * first. */
+PT_INLINE pt_hh_gates pt_hh_gates_at(pt_real x, pt_real by_80, pt_real by_18) {
   const pt_real by_40 = by_80 * by_80, by_20 = by_40 * by_40, by_10 = by_20 * by_20;
   const double e = 2.718281828459045, e_2_5 = 12.182493960703473, e_3 = 20.085536923187668;
   const pt_real h_divisor = pt_line_(by_10, e_3, 1), h_opening = 0.07 * by_20 * h_divisor;

@@ -45,21 +45,21 @@ typedef struct {
 
 /* PT_EACH_INSTANCE runs its body for instance `i`, and on a vector unit for the next lanes too. */
 #if PT_REAL_LANES > 1
-#define PT_EACH_ITEM_(exec, i, n, step, ...)                                                       \
+#define PT_EACH_STRIDE(exec, i, n, step, ...)                                                      \
   (void)(exec);                                                                                    \
   for (int64_t i = 0; i < (n); i += (step)) {                                                      \
     __VA_ARGS__                                                                                    \
   }
 #else
-#define PT_EACH_ITEM_(exec, i, n, step, ...) PT_FOR(exec, i, n, __VA_ARGS__);
+#define PT_EACH_STRIDE(exec, i, n, step, ...) PT_FOR(exec, i, n, __VA_ARGS__);
 #endif
 #define PT_EACH_INSTANCE(exec, i, instances, ...)                                                  \
-  PT_EACH_ITEM_(exec, i, (instances).count, PT_REAL_LANES, __VA_ARGS__)
+  PT_EACH_STRIDE(exec, i, (instances).count, PT_REAL_LANES, __VA_ARGS__)
 
 /* Runs the body for each pt_event `event`. That of an instance's first event takes the others too.
  */
 #define PT_EACH_EVENT(exec, event, events, count, ...)                                             \
-  PT_EACH_ITEM_(exec, pt_first_, count, 1, {                                                       \
+  PT_EACH_STRIDE(exec, pt_first_, count, 1, {                                                      \
     if (pt_first_ > 0 && (events)[pt_first_ - 1].instance == (events)[pt_first_].instance)         \
       continue;                                                                                    \
     for (int64_t pt_k_ = pt_first_;                                                                \
