@@ -2,7 +2,9 @@
 
 import json
 import re
+import shutil
 import statistics
+import subprocess
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -58,6 +60,18 @@ class Session:
         if not path.is_file():
             sys.exit(f"bench: {path} is missing; name the reference data with --reference")
         return path
+
+    def require(self, *modules: str) -> None:
+        for module in modules:
+            command = [str(self.python), "-c", f"import {module}"]
+            if (
+                not shutil.which(self.python)
+                or subprocess.run(command, capture_output=True).returncode
+            ):
+                sys.exit(
+                    f"bench: {self.python} has no {module}; name a Python with --python, after "
+                    "`pip install neuron==8.2.7 arbor h5py`"
+                )
 
     def module(self, name: str, *arguments: object) -> str:
         """Under the launcher, which binds it to the core on which partita runs."""
@@ -126,6 +140,7 @@ class Comparison:
 
 
 def against_peers(session: Session, names: list[str]) -> None:
+    session.require("h5py", "neuron", "arbor")
     print(
         "million compartment-steps per second on one core, and ratios: "
         f"medians of {session.bench.repeats} alternating runs\n"
@@ -140,6 +155,7 @@ def against_peers(session: Session, names: list[str]) -> None:
 
 
 def scaling(session: Session, names: list[str], copies: list[int]) -> None:
+    session.require("h5py")
     bench = session.bench
     options = ["--tstop", session.tstop] if session.tstop else []
     print(f"medians of {bench.repeats} alternating runs, per compartment; memory of all ranks\n")
