@@ -95,6 +95,7 @@ static void summarise(invocation *call, const pt_neuro_state *state) {
   add_integer(call, "gap_junctions", state->gap_junctions);
   add_real(call, "length_um", state->length);
   add_real(call, "area_um2", state->area);
+  add_integer(call, "import3d_digits", state->import3d_digits);
   add_integer(call, "steps", state->steps);
   add_integer(call, "spikes", state->spikes);
   add_real(call, "final_voltage", state->first_soma_voltage);
@@ -106,6 +107,8 @@ static void print_state(const invocation *call, const pt_neuro_state *state) {
   printf("%-19s%" PRId64 "\n", "cells", state->cells);
   printf("%-19s%" PRId64 " in %" PRId64 " sections, of %.4f um and %.4f um2\n", "compartments",
          state->compartments, state->sections, state->length, state->area);
+  if (state->import3d_digits)
+    printf("%-19srounded to %d digits; see --import3d\n", "morphologies", state->import3d_digits);
   printf("%-19s%" PRId64 ", and %" PRId64 " gap junctions\n", "synapses", state->synapses,
          state->gap_junctions);
   printf("%-19s%" PRId64 " of %g ms\n", "steps", state->steps, state->dt);

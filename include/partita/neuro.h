@@ -58,11 +58,14 @@ typedef struct {
   double time, dt, tstop;
   double length, area;       /**< of all sections, in um and um2 */
   double first_soma_voltage; /**< of the first cell that has a soma; NaN if none has */
-  const char *digest;        /**< of the voltages, the mechanisms' states and the spikes */
-  pt_ordering ordering;      /**< the one in use */
+  const char *digest;      /**< of the voltages, the mechanisms' states and the spikes; NULL if they
+                              could not be read */
+  pt_ordering ordering;    /**< the one in use */
+  int32_t import3d_digits; /**< to which morphologies were rounded; 0 if they were not */
 } pt_neuro_state;
 
-/** Collective. The result holds until the next call on this simulation. */
+/** Collective. Reads all state back for the digest, so it costs as much as many steps. The result
+ * holds until the next call on this simulation. */
 PT_API const pt_neuro_state *pt_neuro_describe(pt_neuro *neuro);
 
 /** The spikes of this rank's cells so far, by time and then cell. Owned by the simulation. Fields
@@ -85,7 +88,8 @@ typedef struct {
   const char *const *populations;
   const int64_t *node_ids;
   const int64_t *starts;
-  const double *voltages; /**< in mV */
+  const double *voltages;     /**< in mV */
+  const int32_t *section_ids; /**< of each compartment */
 } pt_neuro_voltages;
 
 /** Local. The result holds until the next call of this function. */

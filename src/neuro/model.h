@@ -76,6 +76,7 @@ typedef struct {
   pt_conditions conditions;
   double v_init, threshold, tstop, dl;
   int64_t steps;
+  int digits; /* to which morphologies are rounded */
 
   pt_list populations;
   pt_layout layout;

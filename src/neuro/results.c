@@ -36,6 +36,7 @@ void pt_neuro_take_stock(pt_neuro *neuro) {
                                   .dt = model->conditions.dt,
                                   .tstop = model->tstop,
                                   .length = GRAIN * (double)totals[LENGTH],
+                                  .import3d_digits = model->digits,
                                   .area = GRAIN * (double)totals[AREA]};
 }
 
@@ -107,6 +108,7 @@ pt_status pt_neuro_read_voltages(pt_neuro *neuro, const pt_neuro_voltages **out)
   const char **populations;
   int64_t *node_ids, *starts, *first_node;
   double *of_nodes, *voltages;
+  int32_t *section_ids;
   *out = NULL;
   pt_arena_free(arena);
   PT_PASS(pt_read_voltages(&neuro->network, arena, &first_node, &of_nodes));
@@ -114,15 +116,19 @@ pt_status pt_neuro_read_voltages(pt_neuro *neuro, const pt_neuro_voltages **out)
   PT_PASS(PT_TAKE(arena, node_ids, count));
   PT_PASS(PT_TAKE(arena, starts, count + 1));
   PT_PASS(PT_TAKE(arena, voltages, first_node[count]));
+  PT_PASS(PT_TAKE(arena, section_ids, first_node[count]));
   for (int64_t k = 0; k < count; k++) {
     const pt_cable *cable = &pt_cell_of(model, k)->kind->cable;
     name_cell(model, pt_cell_of(model, k)->index, &populations[k], &node_ids[k]);
     starts[k + 1] = starts[k];
     for (int32_t id = 0; id < cable->section_count; id++)
-      for (int32_t c = 0; c < cable->sections[id].compartments; c++)
+      for (int32_t c = 0; c < cable->sections[id].compartments; c++) {
+        section_ids[starts[k + 1]] = id;
         voltages[starts[k + 1]++] = of_nodes[first_node[k] + cable->sections[id].first_node + c];
+      }
   }
-  neuro->voltages = (pt_neuro_voltages){count, populations, node_ids, starts, voltages};
+  neuro->voltages =
+      (pt_neuro_voltages){count, populations, node_ids, starts, voltages, section_ids};
   *out = &neuro->voltages;
   return PT_OK;
 }

@@ -53,6 +53,10 @@ TEST(each_rank_reads_its_own_cells) {
     CHECK(cells->node_ids[k] == first + k && strcmp(cells->populations[k], "ring") == 0);
   for (int64_t k = 0; k < compartments; k++) CHECK(cells->voltages[k] == -65);
 
+  for (int64_t k = 0; k < cells->count; k++) /* a soma, and a full binary tree */
+    CHECK(cells->section_ids[cells->starts[k]] == 0 &&
+          cells->section_ids[cells->starts[k + 1] - 1] == (8 << (first + k)) - 1);
+
   /* The clamp starts at 1 ms in cell 0, and each synapse takes 2 ms. */
   const pt_neuro_spikes *spikes = NULL;
   MUST(pt_neuro_run(neuro, INFINITY));

@@ -87,10 +87,10 @@ static pt_status collect_spikes(pt_network *network) {
     for (int64_t k = 0; k < part->spikes.count; k++) {
       const pt_spike spike = ((const pt_spike *)part->spikes.items)[k];
       PT_PASS(PT_APPEND(&network->spikes, spike));
-      pt_digest_add(&network->spike_digest, (uint64_t)SPIKE_FIELD, spike.index, &spike.time, 1);
+
       address(network, spike);
     }
-    network->spike_count += part->spikes.count;
+
     part->spikes.count = 0;
   }
   return pt_traffic_status(&network->model->ctx->traffic);
@@ -129,7 +129,13 @@ pt_status pt_network_advance(pt_network *network, int64_t last_step, pt_status s
     status = pt_run_parts(ctx, network->parts, &(pt_task){take_steps, network, &network->stepping});
   }
   PT_PASS(finish_and_exchange(network, end_epoch, status));
-  return network->step == model->steps ? finish_and_exchange(network, end_run, PT_OK) : PT_OK;
+  if (network->step == model->steps) PT_PASS(finish_and_exchange(network, end_run, PT_OK));
+  const pt_spike *spikes = network->spikes.items;
+  for (int64_t k = 0; k < network->spikes.count; k++)
+    pt_digest_add(&network->spike_digest, (uint64_t)SPIKE_FIELD, spikes[k].index, &spikes[k].time,
+                  1);
+  network->spike_count += network->spikes.count;
+  return PT_OK;
 }
 
 /* The steps' time is shared out as that of the timed ones was. */

@@ -55,7 +55,7 @@ static pt_status add_clamps(pt_model *model, pt_neuro_pulse given) {
 
 pt_status pt_read_lone_cell(pt_model *model, const char *path, const pt_neuro_options *options) {
   const pt_cell_kind *kinds[SHAPES] = {0};
-  pt_morphology morphology = {path, pt_import3d_digits(options, PT_ALL_DIGITS)};
+  pt_morphology morphology = {path, model->digits = pt_import3d_digits(options, PT_ALL_DIGITS)};
   PT_PASS(begin(model, "cell", 1, options, PT_OK));
   pt_status status = pt_read_swc(&model->arena, &model->warnings, &morphology);
   if (status == PT_OK) status = add_excitable_kind(model, &morphology, kinds);

@@ -1,10 +1,12 @@
 /* A config's current clamps: pulses from numbers or lists, or a waveform from a table. */
 #include <string.h>
 
+#include "comm/collective.h"
 #include "io/table.h"
 #include "neuro/formats/sonata.h"
 
-#define COMMON_KEYS "input_type module node_set enabled section_name section_index section_dist "
+#define COMMON_KEYS                                                                                \
+  "input_type module node_set gids enabled section_name section_index section_dist "
 
 static pt_status read_pulses(const pt_tree *input, pt_list *pulses) {
   static const char *const NAMES[] = {"amp", "delay", "duration"};
@@ -104,6 +106,12 @@ static pt_status clamp_cells(pt_sonata *s, const pt_tree *input, int64_t first_s
   if (position < 0 || position > 1)
     return PT_REFUSE_AT(pt_tree_find(input, "section_dist"), "section_dist is %g; give from 0 to 1",
                         position);
+  const pt_tree *gids = pt_tree_find(input, "gids");
+  if (gids && !(gids->text && strcmp(gids->text, "all") == 0))
+    pt_warnings_add(&model->warnings,
+                    "%s:%" PRId64
+                    ": 'gids' is skipped, as in BMTK; the node_set says which cells are clamped",
+                    gids->path, gids->line);
   PT_PASS(pt_select_nodes(s, pt_tree_find(input, "node_set"), &selected));
   for (int32_t k = 0; k < model->cells.count; k++) {
     const pt_cell *cell = pt_cell_of(model, k);
@@ -128,5 +136,11 @@ pt_status pt_read_clamp(pt_sonata *s, const pt_tree *input) {
   if (status == PT_OK)
     status = pt_model_add_pulses(s->model, pulses.items, pulses.count, &first_source);
   pt_list_free(&pulses);
-  return status == PT_OK ? clamp_cells(s, input, first_source) : status;
+  const int64_t before = s->model->synapses.count;
+  if (status == PT_OK) status = clamp_cells(s, input, first_source);
+  if (!pt_any(s->model->ctx, s->model->synapses.count > before))
+    pt_warnings_add(&s->model->warnings,
+                    "%s:%" PRId64 ": the clamp '%s' reaches no cell, or lasts no time", input->path,
+                    input->line, input->name);
+  return pt_agree(s->model->ctx, status);
 }

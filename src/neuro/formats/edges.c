@@ -1,5 +1,5 @@
 /* SONATA's edges. Each rank scans a share of the targets and tells their owners which rows to read,
- * so that a file needs no index, and no rank reads more of it than its share and its own edges. */
+ * so that a file needs no index. Reading is fastest from one that is sorted by target. */
 #include "neuro/formats/edges.h"
 
 #include <string.h>

@@ -103,6 +103,9 @@ static pt_status read_csv(const replay *r) {
     PT_TRY(pt_table_real(&table, times, &time));
     PT_TRY(pt_table_real(&table, ids, &id));
     if (!named || named == r->population) PT_TRY(add_spike(r, table.reader.line, id, time));
+    else
+      pt_warnings_add(&r->s->model->warnings, "%s: the rows of '%s' are not replayed by '%s'",
+                      r->path, named->name, r->population->name);
   }
 done:
   pt_table_close(&table);
@@ -162,7 +165,7 @@ static pt_status read_input(pt_sonata *s, const pt_tree *input) {
   if (strcmp(type->text, "spikes") == 0 && pt_is_one_of(module->text, "h5 hdf5 sonata csv"))
     return read_spikes(s, input);
   if (strcmp(module->text, "IClamp") == 0 && pt_is_one_of(type->text, "current_clamp csv file"))
-    return pt_agree(s->model->ctx, pt_read_clamp(s, input));
+    return pt_read_clamp(s, input);
   return PT_REFUSE_AT(module,
                       "the module '%s' with the input_type '%s' is not supported; give spikes from "
                       "sonata or csv, or an IClamp",

@@ -1,4 +1,4 @@
-/* SONATA's node sets: names, lists of gids or of names, and filters on attributes. */
+/* SONATA's node sets: names, lists of ids or of names, and filters on attributes. */
 #include <string.h>
 
 #include "neuro/formats/sonata.h"
@@ -25,12 +25,12 @@ static bool matches(const pt_tree *rule, pt_value value) {
 }
 
 /* Marks the node that has this id, if it is in the slice. */
-static pt_status mark_id(const slice *own, const pt_tree *value, int64_t offset, bool *marks) {
+static pt_status mark_id(const slice *own, const pt_tree *value, bool *marks) {
   PT_PASS(pt_tree_check(value, PT_NUMBER));
   if (value->number < 0 || value->number > 0x1p53 || value->number != floor(value->number))
     return PT_REFUSE_AT(value, "%g is no id of a node; give a whole number from 0 on",
                         value->number);
-  const int64_t k = pt_index_of(own->population, (int64_t)value->number - offset) - own->first;
+  const int64_t k = pt_index_of(own->population, (int64_t)value->number) - own->first;
   if (k >= 0 && k < own->count) marks[k] = true;
   return PT_OK;
 }
@@ -57,31 +57,37 @@ static pt_status check_rule(pt_sonata *s, const pt_tree *rule) {
 static pt_status apply_rule(const slice *own, pt_rows *rows, const pt_tree *rule, bool *passes) {
   PT_PASS(check_rule(own->s, rule));
   if (pt_is_one_of(rule->name, "node_id node_ids")) {
-    PT_EACH_ITEM(value, rule) PT_PASS(mark_id(own, value, 0, passes));
+    PT_EACH_ITEM(value, rule) PT_PASS(mark_id(own, value, passes));
     return PT_OK;
   }
+  const bool is_named = matches(rule, (pt_value){own->population->name, NAN});
   pt_value *values = NULL;
-  if (strcmp(rule->name, "population") != 0) PT_PASS(pt_rows_values(rows, rule->name, &values));
-  for (int64_t k = 0; k < own->count; k++)
-    passes[k] = matches(rule, values ? values[k] : (pt_value){own->population->name, NAN});
+  if (strcmp(rule->name, "population") != 0) {
+    if (!rows->store)
+      PT_PASS(pt_open_nodes(own->s, pt_number_of(own->s, own->population), NULL, own->first,
+                            own->count, rows));
+    PT_PASS(pt_rows_values(rows, rule->name, &values));
+  }
+  for (int64_t k = 0; k < own->count; k++) passes[k] = values ? matches(rule, values[k]) : is_named;
   return PT_OK;
 }
 
 static pt_status add_filtered(const slice *own, const pt_tree *filter) {
   pt_status status = PT_OK;
-  pt_rows rows = {0};
+  pt_rows rows = {0}; /* opened only for a rule that needs them */
+  pt_arena scratch = {0};
   bool *fails, *passes;
-  PT_TRY(pt_open_nodes(own->s, pt_number_of(own->s, own->population), NULL, own->first, own->count,
-                       &rows));
-  PT_TRY(PT_TAKE(&rows.arena, fails, own->count));
+
+  PT_TRY(PT_TAKE(&scratch, fails, own->count));
   PT_EACH_CHILD(rule, filter) {
-    PT_TRY(PT_TAKE(&rows.arena, passes, own->count));
+    PT_TRY(PT_TAKE(&scratch, passes, own->count));
     PT_TRY(apply_rule(own, &rows, rule, passes));
     for (int64_t k = 0; k < own->count; k++) fails[k] |= !passes[k];
   }
   for (int64_t k = 0; k < own->count; k++) own->selected[k] |= !fails[k];
 done:
   pt_arena_free(&rows.arena);
+  pt_arena_free(&scratch);
   return status;
 }
 
@@ -94,7 +100,7 @@ static pt_status add_set(const slice *own, const pt_tree *set, int depth) {
     PT_EACH_CHILD(item, set) PT_PASS(add_set(own, item, depth + 1));
     return PT_OK;
   }
-  if (set->kind != PT_TEXT) return mark_id(own, set, own->population->first, own->selected);
+  if (set->kind != PT_TEXT) return mark_id(own, set, own->selected);
 
   const pt_tree *named = pt_tree_find(own->s->node_sets, set->text);
   if (!named) named = pt_tree_find(pt_tree_find(own->s->config, "node_sets"), set->text);
@@ -109,11 +115,9 @@ static pt_status add_set(const slice *own, const pt_tree *set, int depth) {
 
 pt_status pt_select_nodes(pt_sonata *s, const pt_tree *node_set, bool **selected) {
   const pt_layout *layout = &s->model->layout;
-  PT_PASS(PT_TAKE(&s->arena, *selected, pt_layout_count(layout)));
-  if (!node_set) {
-    memset(*selected, true, (size_t)pt_layout_count(layout));
-    return PT_OK;
-  }
+  if (!s->selected) PT_PASS(PT_TAKE(&s->arena, s->selected, pt_layout_count(layout)));
+  *selected = memset(s->selected, !node_set, (size_t)pt_layout_count(layout));
+  if (!node_set) return PT_OK;
   for (int k = 0; k < s->model->populations.count; k++) {
     const pt_population *population = pt_population_at(s, k);
     const int64_t first = pt_max(layout->begin, population->first),

@@ -58,7 +58,7 @@ static pt_status make_point_kind(const node *n, pt_cell_kind **kind) {
 static pt_status make_cable(const node *n, pt_axon_treatment treatment, pt_cell_kind **kind) {
   pt_status status = PT_OK;
   pt_arena scratch = {0};
-  pt_morphology morphology = {.digits = n->s->digits};
+  pt_morphology morphology = {.digits = n->s->model->digits};
   const char *name;
   PT_TRY(need(n, MORPHOLOGY, &name));
   if (pt_ends_with(name, ".asc") || pt_ends_with(name, ".h5"))
@@ -196,7 +196,7 @@ static pt_status sort_ids(pt_sonata *s, const pt_store *store, pt_population *po
   qsort(pairs, (size_t)store->size, sizeof *pairs, pt_compare_int64);
   for (int64_t k = 0; k < store->size; k++) {
     ids[k] = pairs[k][0], rows[k] = pairs[k][1];
-    if (ids[k] < 0 || ids[k] > INT64_MAX / 2 || (k > 0 && ids[k - 1] == ids[k]))
+    if (ids[k] < 0 || ids[k] > INT64_MAX >> 10 || (k > 0 && ids[k - 1] == ids[k]))
       return PT_REFUSE(store->group.path, 0,
                        "the node id %" PRId64
                        " in %s is repeated or out of range; give each node its own, from 0 on",
@@ -237,6 +237,12 @@ pt_status pt_read_nodes(pt_sonata *s) {
     PT_PASS(pt_agree(ctx, check_ids(ctx, store, &are_rows)));
     if (pt_any(ctx, !are_rows))
       PT_PASS(pt_agree(ctx, sort_ids(s, store, &populations[k], &s->nodes[k])));
+  }
+  for (int k = 1; k < model->populations.count; k++) {
+    const pt_population *before = &populations[k - 1];
+    s->nodes[k].first_gid =
+        s->nodes[k - 1].first_gid +
+        (before->size ? pt_node_id(before, before->first + before->size - 1) + 1 : 0);
   }
   PT_PASS(pt_model_distribute(model, find_kinds, s));
   for (int k = 0; k < model->populations.count; k++)

@@ -116,9 +116,11 @@ static pt_status add_probes(pt_model *model, int32_t cell, int regions) {
 
 static pt_status read_membrane_report(pt_sonata *s, const pt_tree *report) {
   pt_model *model = s->model;
-  PT_PASS(pt_tree_allow(
-      report,
-      "module cells variable_name sections file_name dt start_time end_time enabled buffer_data"));
+  PT_PASS(pt_tree_allow(report, "module cells variable_name sections file_name dt start_time "
+                                "end_time enabled buffer_data transform"));
+  const pt_tree *transform = pt_tree_find(report, "transform");
+  if (transform && (transform->first || transform->kind != PT_OBJECT))
+    return PT_REFUSE_AT(transform, "a transform is not supported; leave it out");
   const pt_tree *variable = pt_tree_find(report, "variable_name"),
                 *file = pt_tree_find(report, "file_name");
   if (variable && variable->kind == PT_ARRAY && variable->first && !variable->first->next)

@@ -12,7 +12,7 @@
 
 enum { BUFFERED_VALUES = 1 << 20 };
 
-enum { DATA, NODE_IDS, POINTERS, ELEMENT_IDS, POSITIONS, DATASETS };
+enum { DATA, NODE_IDS, POINTERS, ELEMENT_IDS, POSITIONS, TIMES, DATASETS };
 
 typedef struct {
   const pt_population *population;
@@ -51,14 +51,10 @@ static const char *units_of(const char *variable) {
 static pt_status lay_out_population(const pt_report_file *file, const pt_h5 *report, share *s) {
   pt_status status = PT_OK;
   const pt_recording *r = file->recording;
-  const double dt = file->model->conditions.dt;
-  const double times[] = {(double)r->first_step * dt,
-                          (double)(r->first_step + r->frames * r->interval) * dt,
-                          (double)r->interval * dt};
   pt_h5 group = {0}, mapping = {0};
   PT_TRY(pt_h5_create(report, s->population->name, &group));
   PT_TRY(pt_h5_create(&group, "mapping", &mapping));
-  PT_TRY(pt_h5_write(&mapping, "time", H5T_NATIVE_DOUBLE, 3, times));
+  PT_TRY(pt_h5_reserve(&mapping, "time", H5T_NATIVE_DOUBLE, 3, PT_H5_VECTOR, &s->offsets[TIMES]));
   PT_TRY(pt_h5_set_text(&mapping, "time", "units", "ms"));
   PT_TRY(pt_h5_reserve(&mapping, "node_ids", H5T_NATIVE_UINT64, s->all_cells, PT_H5_VECTOR,
                        &s->offsets[NODE_IDS]));
@@ -118,6 +114,18 @@ static pt_status write_items(const pt_report_file *file, int64_t offset, int64_t
   return PT_OK;
 }
 
+/* The end is that of the frames so far, so that a file is right however a run ends. */
+static pt_status write_times(const pt_report_file *file, const share *s) {
+  const pt_recording *r = file->recording;
+  const double dt = file->model->conditions.dt;
+  const double times[] = {(double)r->first_step * dt,
+                          (double)(r->first_step + file->written_frames * r->interval) * dt,
+                          (double)r->interval * dt};
+  return s->columns && s->columns_before == 0
+             ? write_items(file, s->offsets[TIMES], 0, 3, sizeof *times, times)
+             : PT_OK;
+}
+
 static pt_status write_mapping(const pt_report_file *file, const share *s, pt_arena *scratch) {
   int64_t *node_ids, *pointers, cells = 0;
   int32_t *element_ids;
@@ -136,6 +144,7 @@ static pt_status write_mapping(const pt_report_file *file, const share *s, pt_ar
     node_ids[cells] = pt_node_id(s->population, cell->index);
     pointers[cells++] = s->columns_before + k;
   }
+  PT_PASS(write_times(file, s));
   pointers[cells] = s->all_columns;
   const bool is_last = cells > 0 && s->cells_before + cells == s->all_cells;
   PT_PASS(
@@ -196,6 +205,8 @@ pt_status pt_report_file_flush(pt_report_file *file) {
   }
   file->written_frames += frames;
   file->frames.count = 0;
+  for (int64_t k = 0; k < file->shares.count; k++)
+    PT_PASS(write_times(file, (const share *)file->shares.items + k));
   return PT_OK;
 }
 

@@ -77,8 +77,8 @@ static pt_status draw_uniform(pt_sonata *s, int32_t cell, double *number) {
     const int64_t index = pt_cell_of(s->model, cell)->index;
     const pt_population *population = pt_population_of(s->model, index);
     PT_PASS(PT_TAKE(&s->arena, s->twisters[cell], 1));
-    pt_twister_seed(s->twisters[cell],
-                    (uint32_t)(population->first + pt_node_id(population, index)));
+    pt_twister_seed(s->twisters[cell], (uint32_t)(s->nodes[pt_number_of(s, population)].first_gid +
+                                                  pt_node_id(population, index)));
   }
   *number = pt_twister_uniform(s->twisters[cell]);
   return PT_OK;

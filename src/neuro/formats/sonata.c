@@ -64,7 +64,7 @@ static pt_status choose_digits(pt_sonata *s) {
                   ? PT_OLD_BMTK_DIGITS
                   : PT_ALL_DIGITS;
   if (said) guess = said->number != 0 ? PT_OLD_BMTK_DIGITS : PT_NEURON_DIGITS;
-  s->digits = pt_import3d_digits(s->options, guess);
+  s->model->digits = pt_import3d_digits(s->options, guess);
   return PT_OK;
 }
 

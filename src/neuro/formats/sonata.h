@@ -10,6 +10,7 @@
 /* What is known of a node population besides its pt_population and its pt_store. */
 typedef struct {
   const int64_t *rows; /* of its nodes in the order of their ids; NULL if that is the file's */
+  int64_t first_gid;   /* BMTK's, which seeds a cell's draws */
   bool has_virtual_nodes;
   const pt_tree *input; /* of spikes; or NULL */
 } pt_node_facts;
@@ -23,7 +24,7 @@ typedef struct {
   pt_model *model;
   const pt_neuro_options *options;
   pt_tree *config, *node_sets;
-  int digits; /* of morphologies */
+  bool *selected; /* by the last node set */
   pt_list node_stores, edge_stores;
   pt_node_facts *nodes;
   pt_list edges; /* of pt_edge_facts */
@@ -55,6 +56,7 @@ pt_status pt_open_nodes(const pt_sonata *s, int population, const int64_t *indic
                         int64_t count, pt_rows *rows);
 
 /* Local. Says for each index of this rank's run whether the node set has it; all, if that is NULL.
+ * The result holds until the next call.
  */
 pt_status pt_select_nodes(pt_sonata *s, const pt_tree *node_set, bool **selected);
 
@@ -68,6 +70,8 @@ pt_status pt_read_edges(pt_sonata *s, int population);
 /* Collective. Clamps, and spikes with their edges. */
 pt_status pt_read_inputs(pt_sonata *s);
 
-/* Local. */
+/* Collective. */
 pt_status pt_read_clamp(pt_sonata *s, const pt_tree *input);
+
+/* Local. */
 pt_status pt_read_outputs(pt_sonata *s);

@@ -10,7 +10,7 @@ static pt_status find_weight(const pt_edges *e, double *weight) {
   PT_PASS(pt_edge_real(e, PT_EDGE_WEIGHT, weight));
   if (pt_is_given(pt_edge_value(e, PT_EDGE_FUNCTION)))
     PT_PASS(pt_edge_text(e, PT_EDGE_FUNCTION, &function));
-  if (pt_is_one_of(function, "wmax default_weight_fnc")) return PT_OK;
+  if (pt_is_one_of(function, "wmax default_weight_fnc set_syn_weight")) return PT_OK;
   if (strcmp(function, "gaussianLL") != 0)
     return PT_REFUSE_EDGE(e, PT_EDGE_FUNCTION,
                           "the weight_function '%s' is not supported; give wmax or gaussianLL",
