@@ -15,7 +15,9 @@ def prepare(swc, pulse):
     cell.divide(20)
     for section in cell.sections:
         section.insert("hh")
-        section.Ra = 100
+        # A section of no length is a short circuit with either Ra, but 100 costs NEURON's solver
+        # most of its digits.
+        section.Ra = 100 if section.L > 1e-6 else 1e10
     cell.clamp = h.IClamp(cell.soma(0.5))
     cell.clamp.amp, cell.clamp.delay, cell.clamp.dur = pulse
     cell.detector = h.NetCon(cell.soma(0.5)._ref_v, None, sec=cell.soma)
