@@ -10,10 +10,10 @@ NEURON {
 DEFINE N 5
 
 PARAMETER { gbar = 0.001  e = -80  choice = 1  x0 = 0.125 }
-ASSIGNED { v i dt picked calls weights[N] }
+ASSIGNED { v i dt picked calls share weights[N] }
 STATE { x[N] z START 0.25 }
 
-LOCAL share, is_ready
+LOCAL share, is_ready : hides the other share
 
 INITIAL { calls = 0 }
 

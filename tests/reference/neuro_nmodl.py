@@ -359,6 +359,26 @@ class Cache(NmodlTest):
         self.simulate(config, env=self.env)
         self.assertNotRegex(self.compiled_texts()[0], "zebra|okapi|yak|ibex|gnu[.]mod|probe")
 
+    def test_kernels_use_no_maths_library(self):
+        """A GPU's would round differently, which host devices cannot show."""
+        self.write((DATA / "functions.mod").read_text(), "functions.mod")
+        self.assertEqual(self.partita("neuro", "--compile", self.folder, env=self.env).status, 0)
+        listing = subprocess.check_output(["nm", "-Duj", *self.cache.iterdir()], text=True)
+        names = set(re.findall(r"^([a-z]\w*)(?:@.*)?$", listing, re.MULTILINE))
+        self.assertIn("fma", names)
+        self.assertLessEqual(names, {"fma", "sqrt", "memcpy", "memset"})
+
+    def test_two_mechanisms_may_share_an_object(self):
+        circuit = Circuit(tstop=1)
+        for name, value in ("one", 3), ("other", 5):
+            circuit.mechanism(name, probe(name=name, body="x = p * t"))
+            cell = circuit.cell(fit=fit(soma={name: {"p": value}}))
+            circuit.report(name, f"x_{name}", cells=[cell])
+        output = self.simulate(circuit.write(self.new_folder()), env=self.env)
+        self.assertAlmostEqual(output.report("one")["cells"].cells[0].data[-1, 0], 3, 5)
+        self.assertAlmostEqual(output.report("other")["cells"].cells[1].data[-1, 0], 5, 5)
+        self.assertEqual(len(list(self.cache.iterdir())), 1)
+
     def test_a_damaged_entry_is_compiled_again(self):
         config = self.config(a=probe())
         self.simulate(config, env=self.env)

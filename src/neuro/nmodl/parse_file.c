@@ -182,6 +182,7 @@ static void name_block(pt_parser *p, pt_block *block) {
 
 /* A block that goes into no list has a name of its own. */
 static void parse_block(pt_parser *p, pt_block_kind kind, const char *keyword, pt_blocks *list) {
+  const pt_scope *outer = p->scope;
   pt_block *block = p->block = PT_MAKE(p->job, pt_block, 1);
   *block = (pt_block){kind, keyword, p->job->line};
   if (list) PT_PUSH(p->job, list->items, list->count, block);
@@ -195,7 +196,7 @@ static void parse_block(pt_parser *p, pt_block_kind kind, const char *keyword, p
   pt_parser_screen(p);
   block->body = pt_parse_body(p);
   p->block = NULL;
-  p->scope = NULL;
+  p->scope = outer;
 }
 
 static bool accept_block(pt_parser *p) {
@@ -234,9 +235,13 @@ static void skip_independent(pt_parser *p) {
   }
 }
 
+/* They hide other variables of their names from the blocks that follow. */
 static void parse_file_locals(pt_parser *p) {
-  do declare(p, PT_ASSIGNED);
-  while (pt_parser_accept(p, ","));
+  do {
+    pt_symbol *symbol = pt_local_symbol(p, pt_parse_name(p));
+    symbol->role = PT_ASSIGNED;
+    pt_parse_length(p, symbol);
+  } while (pt_parser_accept(p, ","));
 }
 
 static void parse_define(pt_parser *p) {
