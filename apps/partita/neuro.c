@@ -63,8 +63,8 @@ static pt_status compile(invocation *call) {
   add_integer(call, "compiled", compiled);
   add_integer(call, "refused", refused);
   if (status == PT_OK && call->prints)
-    printf("%" PRId64 " mechanisms are in the cache; %" PRId64 " files are not supported\n",
-           compiled, refused);
+    printf("%-19s%" PRId64 "\n%-19s%" PRId64 ", which matters only if a circuit uses them\n",
+           "in the cache", compiled, "not supported", refused);
   return status;
 }
 
@@ -116,6 +116,7 @@ static void print_state(const invocation *call, const pt_neuro_state *state) {
   if (state->cells == 1 && state->compartments)
     printf("%-19s%.6f mV\n", "final voltage", state->first_soma_voltage);
   printf("%-19s%s\n", "ordering", ORDERINGS[state->ordering]);
+  printf("%-19s%s\n", "output", state->output_dir);
   print_placement(call->ctx);
   printf("%-19s%s\n", "digest", state->digest ? state->digest : "none");
 }

@@ -62,6 +62,7 @@ typedef struct {
                               could not be read */
   pt_ordering ordering;    /**< the one in use */
   int32_t import3d_digits; /**< to which morphologies were rounded; 0 if they were not */
+  const char *output_dir;  /**< NULL with no_files */
 } pt_neuro_state;
 
 /** Collective. Reads all state back for the digest, so it costs as much as many steps. The result

@@ -1,4 +1,4 @@
-/* Groups and one-dimensional datasets of an HDF5 file. All calls are local: no file is opened
+/* Groups and simple datasets of an HDF5 file. All calls are local: no file is opened
  * through MPI, whose drivers hang or crash on a full disk. */
 #pragma once
 
@@ -32,8 +32,8 @@ pt_status pt_h5_list(const pt_h5 *group, pt_arena *arena, const char ***names);
 pt_status pt_h5_text_attribute(const pt_h5 *group, const char *member, const char *name,
                                pt_arena *arena, const char **text);
 
-/* Of int64_t, double and const char *. */
-typedef enum { PT_H5_INTEGERS, PT_H5_REALS, PT_H5_TEXTS } pt_h5_kind;
+/* Of int64_t, double and const char *; and the rows of a matrix with two columns of int64_t. */
+typedef enum { PT_H5_INTEGERS, PT_H5_REALS, PT_H5_TEXTS, PT_H5_PAIRS } pt_h5_kind;
 
 pt_status pt_h5_measure(const pt_h5 *group, const char *name, int64_t *length, pt_h5_kind *kind);
 

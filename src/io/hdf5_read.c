@@ -121,7 +121,11 @@ static pt_status open_dataset(const pt_h5 *group, const char *name, dataset *set
   set->length = H5Sget_simple_extent_npoints(set->space);
   set->kind = class == H5T_STRING ? PT_H5_TEXTS : class == H5T_FLOAT ? PT_H5_REALS : PT_H5_INTEGERS;
   const bool known = set->kind != PT_H5_INTEGERS || class == H5T_INTEGER || class == H5T_ENUM;
-  if (known && H5Sget_simple_extent_ndims(set->space) == 1 && set->length >= 0) return PT_OK;
+  hsize_t shape[H5S_MAX_RANK] = {0};
+  const int dimensions = H5Sget_simple_extent_dims(set->space, shape, NULL);
+  if (class == H5T_INTEGER && dimensions == 2 && shape[1] == 2)
+    set->kind = PT_H5_PAIRS, set->length /= 2;
+  if (known && dimensions == 1 + (set->kind == PT_H5_PAIRS) && set->length >= 0) return PT_OK;
   return PT_REFUSE(group->path, 0, "%s/%s is no plain list of numbers or strings; make it one",
                    group->name, name);
 }
@@ -151,12 +155,14 @@ static pt_status read_run(const dataset *set, pt_h5_kind kind, int64_t first, in
   const hid_t type = kind == PT_H5_TEXTS   ? set->type
                      : kind == PT_H5_REALS ? H5T_NATIVE_DOUBLE
                                            : H5T_NATIVE_INT64;
-  const size_t size = H5Tget_size(type);
+  const hsize_t width = 1 + (kind == PT_H5_PAIRS), values = span * width;
+  const size_t size = H5Tget_size(type) * width;
   char *raw = pt_alloc((int64_t)span, size);
   if (!raw) return PT_ERR_MEMORY;
-  const hid_t memory = H5Screate_simple(1, &span, NULL);
+  const hid_t memory = H5Screate_simple(1, &values, NULL);
   pt_status status = PT_OK;
-  if (H5Sselect_hyperslab(set->space, H5S_SELECT_SET, &start, NULL, &span, NULL) < 0 ||
+  if (H5Sselect_hyperslab(set->space, H5S_SELECT_SET, (hsize_t[]){start, 0}, NULL,
+                          (hsize_t[]){span, width}, NULL) < 0 ||
       H5Dread(set->id, type, memory, set->space, H5P_DEFAULT, raw) < 0)
     status = refuse_damage(set->group, set->name);
   for (int64_t k = 0; k < count && status == PT_OK; k++) {
@@ -197,9 +203,11 @@ pt_status pt_h5_read(const pt_h5 *group, const char *name, pt_h5_kind kind,
                      pt_h5_selection selection, pt_arena *arena, void *items) {
   dataset set;
   pt_status status = open_dataset(group, name, &set);
-  if (status == PT_OK && (kind == PT_H5_TEXTS) != (set.kind == PT_H5_TEXTS))
+  static const char *const WANTED[] = {"a list of numbers", "a list of numbers", "strings",
+                                       "two columns of integers"};
+  if (status == PT_OK && kind != set.kind && (kind > PT_H5_REALS || set.kind > PT_H5_REALS))
     status = PT_REFUSE(group->path, 0, "%s/%s holds the wrong kind of value; give %s", group->name,
-                       name, kind == PT_H5_TEXTS ? "strings" : "numbers");
+                       name, WANTED[kind]);
   if (status == PT_OK && selection.count > 0)
     status = selection.positions
                  ? read_scattered(&set, kind, selection, arena, items)

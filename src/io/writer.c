@@ -20,8 +20,8 @@ typedef struct {
 } output;
 
 pt_status pt_unwritable(const char *path, int error) {
-  return PT_FAIL(PT_ERR_OUTPUT, "%s: cannot be written: %s; check the folder and its free space",
-                 path, strerror(error));
+  return PT_FAIL(PT_ERR_OUTPUT, "%s: cannot be written: %s; check the folder and its %s", path,
+                 strerror(error), error == EACCES || error == EROFS ? "permissions" : "free space");
 }
 
 pt_status pt_make_folder_of(const char *path) {

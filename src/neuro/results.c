@@ -36,6 +36,7 @@ void pt_neuro_take_stock(pt_neuro *neuro) {
                                   .dt = model->conditions.dt,
                                   .tstop = model->tstop,
                                   .length = GRAIN * (double)totals[LENGTH],
+                                  .output_dir = neuro->options.no_files ? NULL : model->output_dir,
                                   .import3d_digits = model->digits,
                                   .area = GRAIN * (double)totals[AREA]};
 }

@@ -196,5 +196,8 @@ pt_status pt_neuro_compile(pt_context *ctx, const char *mechanisms_dir, int64_t 
   pt_status status = pt_catalog_create(ctx, mechanisms_dir, &any, &catalog);
   if (status == PT_OK) status = pt_catalog_compile_all(catalog, compiled, refused);
   pt_catalog_destroy(catalog);
+  if (status == PT_OK && *compiled + *refused == 0)
+    return PT_REFUSE(mechanisms_dir, 0,
+                     "there is no .mod file here or in modfiles; name the folder that has them");
   return status;
 }

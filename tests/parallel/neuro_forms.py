@@ -97,6 +97,29 @@ class Forms(NeuroTest):
         circuit.config["inputs"]["clamp0"]["node_set"] = {"role": "clamped"}
         self.assert_same(self.run_circuit(circuit, reverse), pair())
 
+    def test_draws_follow_the_index_and_not_the_rows(self):
+        def crossing(weights):
+            circuit = pair()
+            for weight in weights:
+                for target in range(2):
+                    circuit.connect(Node("input", 0), Node("cells", target), weight, draw=DRAWN)
+            return circuit
+
+        def swap_ranges(folder):
+            ranges = "edges/input_to_cells/indices/target_to_source/range_to_edge_id"
+            renumber(folder / "input_cells_edges.h5", ranges, lambda r: r[[0, 2, 1, 3, 5, 4]])
+
+        swapped = self.run_circuit(crossing([2**-9, 2**-11]), swap_ranges)
+        self.assert_same(swapped, crossing([2**-11, 2**-9]))
+
+    def test_a_lone_channels_current_is_its_ions(self):
+        circuit = pair()
+        circuit.report("own", "ik_hh")
+        circuit.report("all", "ik")
+        output = self.run_circuit(circuit)
+        self.assertGreater(output.report("all")["cells"].cells[1].data.max(), 0.1)
+        self.assert_same_report(output.report("own"), output.report("all"), tolerance=0)
+
     def test_a_clamp_on_no_cell_is_warned_of(self):
         circuit = pair()
         circuit.clamp([Node("cells", 7)], 0.5, 1, 2)

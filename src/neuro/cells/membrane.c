@@ -5,11 +5,14 @@
 pt_status pt_insertion_create(pt_arena *arena, pt_catalog *catalog, const char *name, bool is_point,
                               const char *path, int64_t line, pt_insertion **out) {
   const pt_mechanism *mechanism = NULL;
+  const char *folder = pt_catalog_folder(catalog);
   PT_PASS(pt_catalog_find(catalog, name, &mechanism));
   if (!mechanism)
-    return PT_REFUSE(
-        path, line,
-        "the mechanism '%s' is unknown; name the folder of its .mod file with --mechanisms", name);
+    return PT_REFUSE(path, line,
+                     "the mechanism '%s' is unknown: it is not built in, and %s%s; name the folder "
+                     "of its .mod file with --mechanisms",
+                     name, folder ? "has no file in " : "mechanisms_dir is not given or not there",
+                     folder ? folder : "");
   if (mechanism->is_point != is_point)
     return PT_REFUSE(path, line, "'%s' is %s point process; give %s", name, is_point ? "no" : "a",
                      is_point ? "a synapse" : "a mechanism with a SUFFIX");
@@ -33,7 +36,9 @@ static bool is_suffixed_name(const char *name, const char *variable, const char 
 int pt_column_named(const pt_mechanism *mechanism, const char *name, bool is_suffixed) {
   for (int c = PT_OWN_COLUMNS; c < mechanism->columns; c++) {
     const pt_variable *variable = &mechanism->variables[c];
-    if (variable->holds != PT_HOLDS_RANGE) continue;
+    const bool is_own_current = variable->holds == PT_HOLDS_ION &&
+                                variable->quantity == PT_ION_CURRENT && variable->is_written;
+    if (variable->holds != PT_HOLDS_RANGE && !is_own_current) continue;
     if (is_suffixed ? is_suffixed_name(name, variable->name, mechanism->name)
                     : strcmp(name, variable->name) == 0)
       return c;
@@ -86,15 +91,8 @@ static double *find_parameter(pt_membrane *membrane, const char *name) {
   return NULL;
 }
 
-pt_status pt_membrane_set(pt_arena *arena, pt_membrane *membrane, const char *name, double value) {
-  double *parameter = find_parameter(membrane, name);
-  if ((parameter == &membrane->resistivity && value <= 0) ||
-      (parameter == &membrane->capacitance && value < 0))
-    return PT_FAIL(PT_ERR_INPUT, "%s cannot be %g; give a positive number", name, value);
-  if (parameter) {
-    *parameter = value;
-    return PT_OK;
-  }
+static pt_status set_ion_by_name(pt_arena *arena, pt_membrane *membrane, const char *name,
+                                 double value) {
   for (const pt_insertion *each = membrane->insertions; each; each = each->next)
     for (int c = PT_OWN_COLUMNS; c < each->mechanism->columns; c++) {
       const pt_variable *variable = &each->mechanism->variables[c];
@@ -104,4 +102,12 @@ pt_status pt_membrane_set(pt_arena *arena, pt_membrane *membrane, const char *na
     }
   return PT_FAIL(PT_ERR_INPUT,
                  "'%s' is no RANGE variable of a mechanism in this section; check its name", name);
+}
+
+pt_status pt_membrane_set(pt_arena *arena, pt_membrane *membrane, const char *name, double value) {
+  double *parameter = find_parameter(membrane, name);
+  if ((strcmp(name, "Ra") == 0 && value <= 0) || (strcmp(name, "cm") == 0 && value < 0))
+    return PT_FAIL(PT_ERR_INPUT, "%s cannot be %g; give a positive number", name, value);
+  if (parameter) *parameter = value;
+  return parameter ? PT_OK : set_ion_by_name(arena, membrane, name, value);
 }

@@ -37,8 +37,9 @@ static pt_status link_probe(const pt_draft *draft, int64_t number, const int32_t
     const pt_cell *cell = pt_cell_of(model, probe->cell);
     const pt_population *population = pt_population_of(model, cell->index);
     return PT_REFUSE(recording->path, recording->line,
-                     "the %s of cell %" PRId64 " of '%s' has no variable '%s'; report v, an ion's "
-                     "quantity or a RANGE variable that is there",
+                     "the %s of cell %" PRId64
+                     " of '%s' has no '%s' that can be reported; give v, an ion's quantity, or a "
+                     "RANGE variable of hh or of a .mod file",
                      pt_region_name(cell->kind->cable.nodes[probe->node].region),
                      pt_node_id(population, cell->index), population->name, recording->variable);
   }

@@ -155,7 +155,6 @@ done:
   return status;
 }
 
-/* Rows arrive in their order, which is that in which a cell draws its synapses. */
 static pt_status run_pass(pass p) {
   pt_status status = PT_OK;
   pt_context *ctx = p.s->model->ctx;
@@ -165,7 +164,10 @@ static pt_status run_pass(pass p) {
        row < end && status == PT_OK; row += ROWS_AT_ONCE)
     status = announce_rows(&p, row, pt_min(ROWS_AT_ONCE, end - row));
   status = pt_route_exchange(ctx, &p.route, status);
-  const pt_list *own = &p.route.received;
+  pt_list *own = &p.route.received;
+  if (status == PT_OK)
+    status = pt_order_by_index(p.s, p.store, p.is_for_sources ? p.facts->source : p.facts->target,
+                               p.is_for_sources, own);
   for (int64_t k = 0; k < own->count && status == PT_OK; k += ROWS_AT_ONCE)
     status = read_rows(&p, (const int64_t *)own->items + k, pt_min(ROWS_AT_ONCE, own->count - k));
   pt_route_destroy(&p.route);

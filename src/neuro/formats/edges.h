@@ -65,7 +65,12 @@ static inline bool pt_means_gap(pt_value is_gap_junction) {
   return !isnan(is_gap_junction.number) && is_gap_junction.number != 0;
 }
 
-/* All are local, and concern the edge at hand. */
+/* Local. Puts the rising rows of this rank's edges into the order of the file's index, if it has
+ * one. `population` is that of their targets, or of their sources. */
+pt_status pt_order_by_index(pt_sonata *s, const pt_store *store, int population, bool is_by_source,
+                            pt_list *rows);
+
+/* The rest are local, and concern the edge at hand. */
 
 /* Makes its synapses, or its gap junction's end on the target or the source. */
 pt_status pt_add_synapses(pt_edges *e, bool is_source_end);

@@ -168,7 +168,7 @@ static pt_status read_input(pt_sonata *s, const pt_tree *input) {
     return pt_read_clamp(s, input);
   return PT_REFUSE_AT(module,
                       "the module '%s' with the input_type '%s' is not supported; give spikes from "
-                      "sonata or csv, or an IClamp",
+                      "sonata or csv, or an IClamp of the input_type current_clamp or csv",
                       module->text, type->text);
 }
 

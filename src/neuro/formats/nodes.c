@@ -83,7 +83,8 @@ static pt_status find_treatment(const node *n, bool is_neuroml, pt_axon_treatmen
       return REFUSE(n, PROCESSING, "model_processing replaces the axon twice; give one way");
     if (pt_is_one_of(step, "aibs_perisomatic aibs_perisomatic_directed"))
       *treatment = PT_AXON_PERISOMATIC;
-    else if (strcmp(step, "aibs_allactive") == 0 && !is_neuroml) *treatment = PT_AXON_ALL_ACTIVE;
+    else if (pt_is_one_of(step, "aibs_allactive aibs_allactive_directed") && !is_neuroml)
+      *treatment = PT_AXON_ALL_ACTIVE;
     else
       return REFUSE(n, PROCESSING,
                     "the model_processing '%s' is not supported; give aibs_perisomatic%s", step,

@@ -126,9 +126,10 @@ static pt_status read_membrane_report(pt_sonata *s, const pt_tree *report) {
   if (variable && variable->kind == PT_ARRAY && variable->first && !variable->first->next)
     variable = variable->first;
   if (!variable || variable->kind != PT_TEXT)
-    return PT_REFUSE_AT(variable ? variable : report,
-                        "the report '%s' does not name one variable; give a variable_name",
-                        report->name);
+    return PT_REFUSE_AT(
+        variable ? variable : report,
+        "the report '%s' does not have just one variable_name; make a report for each variable",
+        report->name);
 
   pt_recording recording = {report->name,   NULL,           variable->text,
                             variable->path, variable->line, .first_probe = model->probes.count};

@@ -93,7 +93,8 @@ static pt_status lay_out(pt_report_file *file) {
   pt_h5_close(&report);
   pt_h5_close(&root);
   PT_PASS(status);
-  PT_PASS(open_descriptor(file));
+  status = open_descriptor(file);
+  if (!file->is_open) return status;
   struct stat about;
   if (fstat(file->descriptor, &about) == 0 &&
       (fallocate(file->descriptor, 0, 0, about.st_size) == 0 ||

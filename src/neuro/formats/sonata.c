@@ -45,8 +45,8 @@ static pt_status read_run(pt_sonata *s) {
   PT_EACH_CHILD(member, run)
     if (pt_is_one_of(member->name, "tstart calc_ecp save_state start_from_state") &&
         (member->number != 0 || member->kind > PT_NUMBER))
-      return PT_REFUSE_AT(member, "'%s' is supported only as 0 or false; leave it out",
-                          member->name);
+      return PT_REFUSE_AT(member, "'%s' is not supported, unless it is %s; leave it out",
+                          member->name, member->kind == PT_BOOLEAN ? "false" : "0");
   model->tstop = s->options->tstop > 0 ? s->options->tstop : (double)NAN;
   model->conditions.dt = 0.1, model->dl = 20, model->threshold = -15;
   if (s->options->tstop == 0) PT_PASS(get_positive(run, "tstop", &model->tstop));
@@ -80,6 +80,10 @@ static pt_status read_settings(pt_sonata *s, const char *path, const char **mech
   if (simulator && !pt_is_one_of(simulator->text, "NEURON neuron CORENEURON BioNet bionet"))
     return PT_REFUSE_AT(simulator, "circuits for %s are not supported; give one for NEURON",
                         simulator->text);
+  if (!pt_tree_find(s->config, "run") != !pt_tree_find(s->config, "networks"))
+    return PT_REFUSE(path, 0,
+                     "this config has only one of 'run' and 'networks'; give one that has both, or "
+                     "names both a 'network' and a 'simulation'");
   PT_PASS(read_run(s));
   PT_PASS(choose_digits(s));
   PT_PASS(pt_tree_need(s->config, "conditions", PT_OBJECT, &conditions));
@@ -99,6 +103,7 @@ static pt_status read_settings(pt_sonata *s, const char *path, const char **mech
   if (*mechanisms_dir || !folder) return PT_OK;
   PT_PASS(pt_config_path(&model->arena, folder, &path));
   if (access(path, F_OK) == 0) *mechanisms_dir = path;
+
   return PT_OK;
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "io/reader.h"
+#include "io/writer.h"
 #include "neuro/mechanisms/object.h"
 
 void pt_hash_add(pt_hash *hash, pt_span bytes) {
@@ -59,15 +60,6 @@ static pt_status look_up(pt_arena *arena, const char *folder, pt_object *object)
   return PT_OK;
 }
 
-/* Failures show when a file is made. */
-static void make_folders(char *path) {
-  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = '\0';
-    mkdir(path, 0777);
-    *slash = '/';
-  }
-}
-
 static bool write_entry(int descriptor, const pt_object *object) {
   pt_hash hash = {0};
   pt_hash_add(&hash, pt_span_of(object->key));
@@ -85,7 +77,7 @@ static pt_status keep(pt_arena *arena, const char *folder, const pt_object *obje
     return PT_FAIL(PT_ERR_OUTPUT, "compiled mechanisms have no cache; set PARTITA_CACHE_DIR");
   PT_PASS(PT_PRINT(arena, path, "%s/%s.so", folder, object->key));
   PT_PASS(PT_PRINT(arena, draft, "%s.XXXXXX", path));
-  make_folders(draft);
+  pt_make_folder_of(draft); /* a failure shows next */
   const int descriptor = mkostemp(draft, O_CLOEXEC);
   if (descriptor >= 0 && write_entry(descriptor, object) && rename(draft, path) == 0) return PT_OK;
   const int cause = errno;

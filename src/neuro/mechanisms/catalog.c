@@ -25,6 +25,7 @@ typedef struct entry {
 struct pt_catalog {
   pt_context *ctx;
   pt_conditions conditions;
+  const char *folder;
   pt_arena arena;
   pt_dictionary files, built_in; /* by name */
   entry *entries;
@@ -77,7 +78,7 @@ pt_status pt_catalog_create(pt_context *ctx, const char *folder, const pt_condit
   pt_status status;
   int count;
   PT_TRY(pt_agree(ctx, PT_NEW(catalog, 1)));
-  *catalog = (pt_catalog){ctx, *conditions};
+  *catalog = (pt_catalog){ctx, *conditions, folder};
   if (!folder) goto done;
   PT_TRY(pt_folder_read(ctx, &catalog->arena, folder, &files, &count));
   status = pt_agree(ctx, list_files(catalog, files, count));
@@ -86,6 +87,8 @@ done:
   *out = status == PT_OK ? catalog : NULL;
   return status;
 }
+
+const char *pt_catalog_folder(const pt_catalog *catalog) { return catalog->folder; }
 
 void pt_catalog_destroy(pt_catalog *catalog) {
   if (!catalog) return;

@@ -7,12 +7,15 @@
 typedef struct pt_catalog pt_catalog;
 
 /* Collective. Takes the .mod files in `folder` and in its subfolder modfiles, without judging them
- * yet. `folder` may be NULL. */
+ * yet. `folder` may be NULL, and must outlive the catalog. */
 pt_status pt_catalog_create(pt_context *ctx, const char *folder, const pt_conditions *conditions,
                             pt_catalog **out);
 
 /* Local. Accepts NULL. */
 void pt_catalog_destroy(pt_catalog *catalog);
+
+/* Local. */
+const char *pt_catalog_folder(const pt_catalog *catalog);
 
 /* Local. Translates a file on its first use, which may refuse it. `*out` is NULL for a name that is
  * unknown. A translated mechanism has no kernels until the catalog is loaded. */

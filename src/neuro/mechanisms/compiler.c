@@ -116,6 +116,7 @@ static pt_status finish(pt_arena *arena, job *j) {
   pt_span log = pt_span_of("");
   if (wait_for(j)) return pt_read_whole(arena, j->output, &j->object->bytes);
   pt_read_whole(arena, j->log, &log);
+  log = pt_take_line(&log);
   return PT_REFUSE(j->object->path, 0,
                    "the compiler %s failed on its translation, saying '%.*s'; set PARTITA_CC to "
                    "one that works",

@@ -33,11 +33,11 @@ typedef enum {
 typedef struct {
   const char *name; /* without the mechanism's suffix; NULL for the first columns */
   pt_holding holds;
-  double start;  /* before the user's settings and INITIAL */
-  bool is_state; /* a STATE of NMODL; the digest covers these */
+  double start; /* before the user's settings and INITIAL */
   const char *ion;
   pt_ion_quantity quantity;
   bool is_read, is_written;
+  bool is_state;  /* a STATE of NMODL; the digest covers these */
   double valence; /* 0 if the mechanism does not say */
 } pt_variable;
 
@@ -45,8 +45,9 @@ typedef struct pt_mechanism {
   const char *name;
   bool is_point; /* a point process, and no density */
   bool takes_events;
-  bool is_additive; /* instances at one node with equal parameters may be made one */
-  int cost;         /* of an instance's step, where a bare compartment's is 4 and one exp is 2 */
+  bool ignores_voltage; /* no kernel reads PT_VOLTAGE */
+  bool is_additive;     /* instances at one node with equal parameters may be made one */
+  int cost; /* of an instance's step, where a bare compartment's is 4 and one exp is 2 */
   int columns;
   const pt_variable *variables; /* one for each column */
   const double *constants;      /* for this run's conditions: factors and tables */
@@ -55,6 +56,5 @@ typedef struct pt_mechanism {
    * not depend on PT_SCALE. Several threads may call it at once. May be NULL. */
   pt_status (*initialise)(const struct pt_mechanism *mechanism, double *row);
   pt_mechanism_kernels host, device;
-  const void *program;  /* for `initialise` */
-  bool ignores_voltage; /* no kernel reads PT_VOLTAGE */
+  const void *program; /* for `initialise` */
 } pt_mechanism;
