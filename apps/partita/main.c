@@ -196,11 +196,21 @@ static void hasten_lone_start(void) {
   setenv("OMPI_MCA_btl", "self", 0);
 }
 
+/* On one node, Open MPI would spend a fifth of a second looking for networks. */
+static void hasten_start_on_one_node(void) {
+  const char *all = getenv("OMPI_COMM_WORLD_SIZE"), *here = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (!all || !here || strcmp(all, here) != 0 || getenv("OMPI_MCA_pml") || getenv("OMPI_MCA_btl"))
+    return;
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self,vader", 0);
+}
+
 int main(int argc, char **argv) {
   /* The processor time used so far went into loading the program. */
   const double process_started = now() - (double)clock() / CLOCKS_PER_SEC;
   int thread_support = 0;
   hasten_lone_start();
+  hasten_start_on_one_node();
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_support);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 
