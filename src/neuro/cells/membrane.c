@@ -80,8 +80,6 @@ pt_status pt_membrane_set_ion(pt_arena *arena, pt_membrane *membrane, const char
 }
 
 static double *find_parameter(pt_membrane *membrane, const char *name) {
-  if (strcmp(name, "Ra") == 0) return &membrane->resistivity;
-  if (strcmp(name, "cm") == 0) return &membrane->capacitance;
   if (membrane->has_leak && strcmp(name, "g_pas") == 0) return &membrane->leak;
   if (membrane->has_leak && strcmp(name, "e_pas") == 0) return &membrane->leak_reversal;
   for (const pt_insertion *each = membrane->insertions; each; each = each->next) {
@@ -105,9 +103,13 @@ static pt_status set_ion_by_name(pt_arena *arena, pt_membrane *membrane, const c
 }
 
 pt_status pt_membrane_set(pt_arena *arena, pt_membrane *membrane, const char *name, double value) {
-  double *parameter = find_parameter(membrane, name);
-  if ((strcmp(name, "Ra") == 0 && value <= 0) || (strcmp(name, "cm") == 0 && value < 0))
+  const bool is_resistivity = strcmp(name, "Ra") == 0, is_capacitance = strcmp(name, "cm") == 0;
+  if ((is_resistivity && value <= 0) || (is_capacitance && value < 0))
     return PT_FAIL(PT_ERR_INPUT, "%s cannot be %g; give a positive number", name, value);
-  if (parameter) *parameter = value;
-  return parameter ? PT_OK : set_ion_by_name(arena, membrane, name, value);
+  double *parameter = find_parameter(membrane, name);
+  if (is_resistivity) membrane->resistivity = value;
+  else if (is_capacitance) membrane->capacitance = value;
+  else if (parameter) *parameter = value;
+  else return set_ion_by_name(arena, membrane, name, value);
+  return PT_OK;
 }
