@@ -49,11 +49,11 @@ def main() -> None:
             given.build, given.reference, Path(scratch), given.launcher, given.ranks, given.repeats
         )
         variables = [word for pair in given.var for word in ("-var", *pair)]
-        session = neuro.Session(bench, given.python, given.mechanisms, given.tstop)
+        rig = neuro.Rig(bench, given.python, given.mechanisms, given.tstop)
         if given.what == "neuro":
-            neuro.against_peers(session, given.circuits)
+            neuro.against_peers(rig, given.circuits)
         elif given.what == "neuro-scaling":
-            neuro.scaling(session, given.circuits, given.copies)
+            neuro.scaling(rig, given.circuits, given.copies)
         elif given.what == "md":
             launcher = given.lmp_launcher or given.launcher
             peers = [md.Peer(command, launcher) for command in given.lmp or md.PEERS]

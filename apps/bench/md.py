@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from measure import Bench, run
+from measure import Bench, costs, run
 
 SCRIPTS = ["in.lj", "in.chain", "in.eam"]
 PEERS = [["lmp"], ["lmp", "-sf", "opt"]]
@@ -127,15 +127,10 @@ def scaling(bench: Bench, names: list[str], flags: list[str]) -> None:
                 [run_partita(bench, ranks, script, each) for each in sized]
                 for _ in range(bench.repeats)
             ]
-            first = None
-            for runs in zip(*rounds, strict=True):
-                atoms, steps = runs[0]["atoms"], runs[0]["steps"]
-                setup = statistics.median(each["seconds"]["setup"] for each in runs)
-                time = statistics.median(each["seconds"]["run"] for each in runs) / (atoms * steps)
-                memory = max(each["peak_bytes"] for each in runs) / atoms
-                first = first or (time, memory)
+            for cost in costs(rounds, "atoms"):
                 print(
-                    f"{script.name:15}{ranks:5}{atoms:10}{setup:9.2f}{1e9 * time:14.1f}"
-                    f"{time / first[0]:8.2f}{memory:12.0f}{memory / first[1]:8.2f}",
+                    f"{script.name:15}{ranks:5}{cost.summary['atoms']:10}{cost.setup:9.2f}"
+                    f"{1e9 * cost.time:14.1f}{cost.time_growth:8.2f}"
+                    f"{cost.memory:12.0f}{cost.memory_growth:8.2f}",
                     flush=True,
                 )

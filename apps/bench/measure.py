@@ -3,8 +3,10 @@
 import json
 import os
 import shlex
+import statistics
 import subprocess
 import sys
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -56,6 +58,30 @@ class Bench:
     def copy_rate(self, ranks: int) -> float:
         summary = self.partita(ranks, "info", "--copy-rate", 1000 // ranks + 100)
         return float(summary["copy_gigabytes_per_second"])
+
+
+@dataclass
+class Cost:
+    """Of one size of a problem, per item. Growth is over the first size."""
+
+    summary: dict[str, Any]
+    setup: float
+    time: float  # of a step
+    memory: float
+    time_growth: float
+    memory_growth: float
+
+
+def costs(rounds: Iterable[Sequence[dict[str, Any]]], items: str) -> Iterator[Cost]:
+    """A round has a summary for each size, whose field `items` counts the items."""
+    first = None
+    for runs in zip(*rounds, strict=True):
+        size, steps = runs[0][items], runs[0]["steps"]
+        setup = statistics.median(each["seconds"]["setup"] for each in runs)
+        time = statistics.median(each["seconds"]["run"] for each in runs) / (size * steps)
+        memory = max(each["peak_bytes"] for each in runs) / size
+        first = first or (time, memory)
+        yield Cost(runs[0], setup, time, memory, time / first[0], memory / first[1])
 
 
 def watch(peaks: str, *command: str) -> int:

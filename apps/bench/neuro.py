@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from measure import Bench, run
+from measure import Bench, costs, run
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ CIRCUITS["bio_450cells"] = Circuit(
 
 
 @dataclass
-class Session:
+class Rig:
     bench: Bench
     python: Path  # has the peers
     mechanisms: Path | None
@@ -84,19 +84,19 @@ class Session:
 
 
 class Comparison:
-    def __init__(self, session: Session, circuit: Circuit) -> None:
-        self.session, self.circuit = session, circuit
-        self.config = session.path(circuit.config)
+    def __init__(self, rig: Rig, circuit: Circuit) -> None:
+        self.rig, self.circuit = rig, circuit
+        self.config = rig.path(circuit.config)
         given = json.loads(self.config.read_text())["run"]
-        self.dt, self.tstop = given["dt"], min(session.tstop or given["tstop"], given["tstop"])
+        self.dt, self.tstop = given["dt"], min(rig.tstop or given["tstop"], given["tstop"])
         self.options: list[object] = ["--tstop", self.tstop]
-        if circuit.needs_mechanisms and session.mechanisms:
-            self.options += ["--mechanisms", session.mechanisms.resolve()]
+        if circuit.needs_mechanisms and rig.mechanisms:
+            self.options += ["--mechanisms", rig.mechanisms.resolve()]
 
     def check(self, name: str, slack: float = 0) -> None:
-        found = self.session.bench.scratch / name / "spikes.h5"
-        files = found, self.session.path(self.circuit.spikes)
-        counts = self.session.module("compare_spikes", *files, self.dt, self.tstop, slack)
+        found = self.rig.bench.scratch / name / "spikes.h5"
+        files = found, self.rig.path(self.circuit.spikes)
+        counts = self.rig.module("compare_spikes", *files, self.dt, self.tstop, slack)
         expected, unmatched = map(int, counts.split())
         if not expected:
             sys.exit(f"bench: {self.config}: no spike to check by {self.tstop} ms; raise --tstop")
@@ -107,23 +107,23 @@ class Comparison:
             )
 
     def peer_seconds(self, peer: Peer) -> float:
-        folder = self.session.bench.scratch / peer.name
-        output = self.session.module(peer.module, self.config, folder, *self.options, *peer.options)
+        folder = self.rig.bench.scratch / peer.name
+        output = self.rig.module(peer.module, self.config, folder, *self.options, *peer.options)
         self.check(peer.name, peer.slack)
         if peer not in CORENEURON:
             return float(json.loads((folder / "summary.json").read_text())["seconds"])
         if not (solver := re.search(r"Solver Time : (\S+)", output)):
-            sys.exit(f"bench: CoreNEURON did not run; {self.session.python} needs PyPI's neuron")
+            sys.exit(f"bench: CoreNEURON did not run; {self.rig.python} needs PyPI's neuron")
         return float(solver[1])
 
     def rows(self) -> Iterable[str]:
         """One for each simulator, with the faster of its variants."""
         summaries = []
         theirs: dict[Peer, list[float]] = {peer: [] for peer in self.circuit.peers}
-        for _ in range(self.session.bench.repeats):
+        for _ in range(self.rig.bench.repeats):
             for peer, times in theirs.items():
                 times.append(self.peer_seconds(peer))
-            summaries.append(self.session.partita(1, self.config, *self.options))
+            summaries.append(self.rig.partita(1, self.config, *self.options))
             self.check("partita")
         ours = [summary["seconds"]["run"] for summary in summaries]
         setup = statistics.median(summary["seconds"]["setup"] for summary in summaries)
@@ -139,45 +139,40 @@ class Comparison:
             )
 
 
-def against_peers(session: Session, names: list[str]) -> None:
-    session.require("h5py", "neuron", "arbor")
+def against_peers(rig: Rig, names: list[str]) -> None:
+    rig.require("h5py", "neuron", "arbor")
     print(
         "million compartment-steps per second on one core, and ratios: "
-        f"medians of {session.bench.repeats} alternating runs\n"
+        f"medians of {rig.bench.repeats} alternating runs\n"
     )
     print("circuit       setup s   run s  partita   peer  ratio    range    fastest variant")
     for name in names:
-        if CIRCUITS[name].needs_mechanisms and not session.mechanisms:
+        if CIRCUITS[name].needs_mechanisms and not rig.mechanisms:
             print(f"{name:14}skipped: name the Allen Institute's .mod files with --mechanisms")
             continue
-        for row in Comparison(session, CIRCUITS[name]).rows():
+        for row in Comparison(rig, CIRCUITS[name]).rows():
             print(f"{name:13}{row}".rstrip(), flush=True)
 
 
-def scaling(session: Session, names: list[str], copies: list[int]) -> None:
-    session.require("h5py")
-    bench = session.bench
-    options = ["--tstop", session.tstop] if session.tstop else []
+def scaling(rig: Rig, names: list[str], copies: list[int]) -> None:
+    rig.require("h5py")
+    bench = rig.bench
+    options = ["--tstop", rig.tstop] if rig.tstop else []
     print(f"medians of {bench.repeats} alternating runs, per compartment; memory of all ranks\n")
     print("ring     ranks   cells  compartments  setup s  ns/step  growth   bytes  growth")
     for name in (name for name in names if not CIRCUITS[name].needs_mechanisms):
         folders = [bench.scratch / f"{name}{count}" for count in copies]
         for count, folder in zip(copies, folders, strict=True):
-            session.module("longer_ring", session.path(CIRCUITS[name].config), count, folder)
+            rig.module("longer_ring", rig.path(CIRCUITS[name].config), count, folder)
         for ranks in bench.ranks:
             rounds = [
-                [session.partita(ranks, folder / "config.json", *options) for folder in folders]
+                [rig.partita(ranks, folder / "config.json", *options) for folder in folders]
                 for _ in range(bench.repeats)
             ]
-            first = None
-            for runs in zip(*rounds, strict=True):
-                size, steps = runs[0]["compartments"], runs[0]["steps"]
-                setup = statistics.median(each["seconds"]["setup"] for each in runs)
-                time = statistics.median(each["seconds"]["run"] for each in runs) / (size * steps)
-                memory = max(each["peak_bytes"] for each in runs) / size
-                first = first or (time, memory)
+            for cost in costs(rounds, "compartments"):
                 print(
-                    f"{name:9}{ranks:5}{runs[0]['cells']:8}{size:14}{setup:9.2f}{1e9 * time:9.2f}"
-                    f"{time / first[0]:8.2f}{memory:8.0f}{memory / first[1]:8.2f}",
+                    f"{name:9}{ranks:5}{cost.summary['cells']:8}{cost.summary['compartments']:14}"
+                    f"{cost.setup:9.2f}{1e9 * cost.time:9.2f}{cost.time_growth:8.2f}"
+                    f"{cost.memory:8.0f}{cost.memory_growth:8.2f}",
                     flush=True,
                 )

@@ -114,15 +114,13 @@ static pt_status solve(const invocation *call, problem *p) {
 }
 
 static void summarise(invocation *call, const pt_cg *cg) {
-  static char digest[64];
   const pt_cg_info *info = cg ? pt_cg_describe(cg) : &(pt_cg_info){.relative_residual = NAN};
-  if (info->digest) snprintf(digest, sizeof digest, "%s", info->digest);
   add_integer(call, "rows", info->rows);
   add_integer(call, "nonzeros", info->nonzeros);
   add_text(call, "format", info->format);
   add_integer(call, "iterations", info->iterations);
   add_real(call, "relative_residual", info->relative_residual);
-  add_text(call, "digest", info->digest ? digest : NULL);
+  add_digest(call, info->digest);
 }
 
 static void print_result(const invocation *call, const pt_cg_info *info) {

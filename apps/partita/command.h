@@ -34,6 +34,9 @@ void add_integer(invocation *call, const char *name, int64_t value);
 void add_real(invocation *call, const char *name, double value);
 void add_text(invocation *call, const char *name, const char *value);
 
+/* Copies it, because the summary is written after the solver is gone. May be NULL. */
+void add_digest(invocation *call, const char *digest);
+
 /* Collective. Refuses an output that would overwrite another file. Either may be NULL. */
 pt_status check_distinct(const char *output, const char *other);
 

@@ -92,12 +92,10 @@ static pt_status run_script(const invocation *call, pt_md *md) {
 }
 
 static void summarise(invocation *call, const pt_md_state *state) {
-  static char digest[64];
-  if (state->digest) snprintf(digest, sizeof digest, "%s", state->digest);
   add_integer(call, "atoms", state->atoms);
   add_integer(call, "steps", state->steps);
   add_integer(call, "neighbor_builds", state->neighbor_builds);
-  add_text(call, "digest", state->digest ? digest : NULL);
+  add_digest(call, state->digest);
 }
 
 static pt_status run(invocation *call) {

@@ -86,8 +86,6 @@ static pt_status print_orderings(const invocation *call, pt_neuro *neuro) {
 }
 
 static void summarise(invocation *call, const pt_neuro_state *state) {
-  static char digest[64];
-  if (state->digest) snprintf(digest, sizeof digest, "%s", state->digest);
   add_integer(call, "cells", state->cells);
   add_integer(call, "sections", state->sections);
   add_integer(call, "compartments", state->compartments);
@@ -100,7 +98,7 @@ static void summarise(invocation *call, const pt_neuro_state *state) {
   add_integer(call, "spikes", state->spikes);
   add_real(call, "final_voltage", state->first_soma_voltage);
   add_text(call, "ordering", state->ordering ? ORDERINGS[state->ordering] : NULL);
-  add_text(call, "digest", state->digest ? digest : NULL);
+  add_digest(call, state->digest);
 }
 
 static void print_state(const invocation *call, const pt_neuro_state *state) {

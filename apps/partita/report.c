@@ -21,6 +21,12 @@ void add_text(invocation *call, const char *name, const char *value) {
   add_field(call, (pt_field){.name = name, .kind = PT_FIELD_TEXT, .text = value});
 }
 
+void add_digest(invocation *call, const char *digest) {
+  static char copy[64];
+  if (digest) snprintf(copy, sizeof copy, "%s", digest);
+  add_text(call, "digest", digest ? copy : NULL);
+}
+
 static const char *plural(int count) { return count == 1 ? "" : "s"; }
 
 void print_placement(const pt_context *ctx) {

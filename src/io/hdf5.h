@@ -49,9 +49,8 @@ pt_status pt_h5_read(const pt_h5 *group, const char *name, pt_h5_kind kind,
 
 /* Writing. `type` is one of HDF5's native types. */
 
-/* A dataset that holds `items`; or with NULL an empty one, to be appended to. */
-pt_status pt_h5_write(const pt_h5 *group, const char *name, hid_t type, int64_t count,
-                      const void *items);
+/* An empty dataset, to be appended to. */
+pt_status pt_h5_begin(const pt_h5 *group, const char *name, hid_t type);
 pt_status pt_h5_append(const pt_h5 *group, const char *name, hid_t type, int64_t count,
                        const void *items);
 

@@ -30,16 +30,13 @@ static hid_t creation_list(void) {
   return list;
 }
 
-pt_status pt_h5_write(const pt_h5 *group, const char *name, hid_t type, int64_t count,
-                      const void *items) {
-  const hsize_t length = (hsize_t)count, unlimited = H5S_UNLIMITED, chunk = CHUNK;
-  const hid_t space = H5Screate_simple(1, &length, items ? NULL : &unlimited),
-              list = creation_list();
-  if (!items) H5Pset_chunk(list, 1, &chunk);
+pt_status pt_h5_begin(const pt_h5 *group, const char *name, hid_t type) {
+  const hsize_t length = 0, unlimited = H5S_UNLIMITED, chunk = CHUNK;
+  const hid_t space = H5Screate_simple(1, &length, &unlimited), list = creation_list();
+  H5Pset_chunk(list, 1, &chunk);
   const hid_t set = H5Dcreate2(group->id, name, type, space, H5P_DEFAULT, list, H5P_DEFAULT);
-  const herr_t result = count ? H5Dwrite(set, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, items) : 0;
   H5Pclose(list), H5Sclose(space);
-  return pt_h5_written(group, H5Dclose(set) < 0 ? -1 : result);
+  return pt_h5_written(group, H5Dclose(set));
 }
 
 pt_status pt_h5_append(const pt_h5 *group, const char *name, hid_t type, int64_t count,

@@ -132,11 +132,7 @@ GUARDED = [layout(2, 1, 2, "--host-share", 0.25, PARTITA_GUARD="1")]
 
 class SameBits(ScriptTest):
     def vector_units(self):
-        """Those that this processor has."""
-        units = [{"PARTITA_VECTOR_UNIT": name} for name in ("portable", "avx2", "avx512", "neon")]
-        present = [env for env in units if self.partita("info", env=env).status == 0]
-        self.assertIn(units[0], present)
-        return [layout(1, 1, 0, **env) for env in present]
+        return [layout(1, 1, 0, **env) for env in self.present_units()]
 
     def result(self, script, arguments, ranks, flags, env):
         run = self.simulate(script, *arguments, *flags, files=FILES, ranks=ranks, env=env)

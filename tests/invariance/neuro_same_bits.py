@@ -28,11 +28,9 @@ GUARDED = [Layout(2, 1, 2, each, NARROW_TEAMS | {"PARTITA_GUARD": "1"}) for each
 
 class SameBits(NeuroTest):
     def vector_units(self):
-        """Those that this processor has."""
-        units = [{"PARTITA_VECTOR_UNIT": name} for name in ("portable", "avx2", "avx512", "neon")]
-        present = [env for env in units if self.partita("info", env=env).status == 0]
-        self.assertIn(units[0], present)
-        return [Layout(1, 1, 0, ordering, env) for env in present for ordering in ORDERINGS]
+        return [
+            Layout(1, 1, 0, ordering, env) for env in self.present_units() for ordering in ORDERINGS
+        ]
 
     def result(self, arguments, layout):
         flags = ["--threads", layout.threads, "--devices", layout.devices]

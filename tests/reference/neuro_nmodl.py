@@ -182,11 +182,10 @@ class SameBits(NmodlTest):
 
 class OnTheHost(SameBits):
     def test_ranks_threads_and_vector_units(self):
-        units = [{"PARTITA_VECTOR_UNIT": name} for name in ("portable", "avx2", "neon")]
         self.assert_one_digest(
             (["--threads", 2], {"ranks": 2}),
             ([], {"ranks": 5}),
-            *(([], {"env": env}) for env in units if self.partita("info", env=env).status == 0),
+            *(([], {"env": env}) for env in self.present_units()),
         )
 
     def test_ranks_with_different_units_and_caches(self):

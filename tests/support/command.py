@@ -64,6 +64,13 @@ class CommandTest(unittest.TestCase):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
+    def present_units(self):
+        """An environment for each vector unit that this processor has."""
+        units = [{"PARTITA_VECTOR_UNIT": name} for name in ("portable", "avx2", "avx512", "neon")]
+        present = [env for env in units if self.partita("info", env=env).status == 0]
+        self.assertIn(units[0], present)
+        return present
+
     def partita(self, *arguments, **options):
         done = launch(PARTITA, *arguments, **options)
         return Run(done.returncode, done.stdout, done.stderr, {})

@@ -29,8 +29,8 @@ static pt_status create_population(const pt_spike_file *file, const pt_h5 *spike
   PT_TRY(pt_h5_create(spikes, name, &group));
   PT_TRY(pt_h5_set_attribute(&group, ".", "sorting", order, 0,
                              &(uint8_t){file->model->sorts_by_id ? 1 : 2}));
-  PT_TRY(pt_h5_write(&group, "node_ids", H5T_NATIVE_UINT64, 0, NULL));
-  PT_TRY(pt_h5_write(&group, "timestamps", H5T_NATIVE_DOUBLE, 0, NULL));
+  PT_TRY(pt_h5_begin(&group, "node_ids", H5T_NATIVE_UINT64));
+  PT_TRY(pt_h5_begin(&group, "timestamps", H5T_NATIVE_DOUBLE));
   status = pt_h5_set_text(&group, "timestamps", "units", "ms");
 done:
   H5Tclose(order);

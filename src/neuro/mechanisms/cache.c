@@ -43,27 +43,31 @@ static pt_status find_folder(pt_arena *arena, char **folder) {
   return PT_OK;
 }
 
+/* The key is part of it, so that an entry under another's name does not pass. */
+static pt_hash hash_entry(const char *key, pt_span bytes) {
+  pt_hash hash = {0};
+  pt_hash_add(&hash, pt_span_of(key));
+  pt_hash_add(&hash, bytes);
+  return hash;
+}
+
 static pt_status look_up(pt_arena *arena, const char *folder, pt_object *object) {
   pt_span bytes;
-  pt_hash hash = {0};
   struct stat about;
   char *path;
   PT_PASS(PT_PRINT(arena, path, "%s/%s.so", folder, object->key));
   if (stat(path, &about) != 0 || !S_ISREG(about.st_mode)) return PT_OK;
   const pt_status status = pt_read_whole(arena, path, &bytes);
   if (status != PT_OK) return status == PT_ERR_MEMORY ? status : PT_OK;
-  if (pt_span_length(bytes) <= (int64_t)sizeof hash) return PT_OK;
-  bytes.end -= sizeof hash;
-  pt_hash_add(&hash, pt_span_of(object->key));
-  pt_hash_add(&hash, bytes);
+  if (pt_span_length(bytes) <= (int64_t)sizeof(pt_hash)) return PT_OK;
+  bytes.end -= sizeof(pt_hash);
+  const pt_hash hash = hash_entry(object->key, bytes);
   if (memcmp(&hash, bytes.end, sizeof hash) == 0) object->bytes = bytes;
   return PT_OK;
 }
 
 static bool write_entry(int descriptor, const pt_object *object) {
-  pt_hash hash = {0};
-  pt_hash_add(&hash, pt_span_of(object->key));
-  pt_hash_add(&hash, object->bytes);
+  const pt_hash hash = hash_entry(object->key, object->bytes);
   const bool is_written =
       pt_write_fully(descriptor, object->bytes) &&
       pt_write_fully(descriptor, (pt_span){(const char *)&hash, (const char *)(&hash + 1)});

@@ -18,12 +18,9 @@ enum {
   PT_OWN_COLUMNS
 };
 
-/* No vector unit is wider. */
-enum { PT_INSTANCE_PADDING = 8 };
-
 typedef struct {
   double *columns;         /* column c of instance i is columns[c * stride + i] */
-  int64_t count, stride;   /* up to the next multiple of the padding, copies follow the last one */
+  int64_t count, stride;   /* copies of the last one fill the stride: whole vectors of any unit */
   const double *constants; /* the mechanism's */
 } pt_instances;
 
