@@ -5,6 +5,7 @@ project(partita VERSION 0.1.0 LANGUAGES C
 option(PARTITA_CG "Build the conjugate gradient solver" ON)
 option(PARTITA_MD "Build the molecular dynamics solver" ON)
 option(PARTITA_NEURO "Build the neuron network solver" ON)
+option(PARTITA_QMC "Build the quantum Monte Carlo solver" ON)
 option(PARTITA_APPS "Build the command, the examples and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(PARTITA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PARTITA_WERROR "Treat warnings as errors" OFF)

@@ -3,7 +3,7 @@
 
 # shellcheck disable=SC2034  # used by the scripts
 BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config openmpi-bin libopenmpi-dev zlib1g-dev
-  libjansson-dev librandom123-dev libhdf5-openmpi-dev libexpat1-dev)
+  libjansson-dev librandom123-dev libhdf5-openmpi-dev libexpat1-dev liblapacke-dev libfftw3-dev)
 jobs=$(nproc)
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$jobs}
 

@@ -27,7 +27,7 @@
 
 typedef double pt_real __attribute__((vector_size(PT_REAL_LANES * sizeof(double))));
 typedef uint64_t pt_real_bits __attribute__((vector_size(sizeof(pt_real))));
-typedef __typeof__((pt_real){0} < (pt_real){0}) pt_truth;
+typedef int64_t pt_truth __attribute__((vector_size(sizeof(pt_real))));
 typedef double pt_unaligned_real_
     __attribute__((vector_size(sizeof(pt_real)), aligned(sizeof(double))));
 
