@@ -18,8 +18,8 @@ add_library(partita_objects OBJECT
   device/buffer.c device/runtime.c device/scan.c device/vector_unit.c
   comm/collective.c comm/context.c comm/copy_rate.c comm/digest.c comm/directory.c
   comm/halo.c comm/halo_offer.c comm/halo_plan.c
-  comm/layout.c comm/placement.c comm/report.c comm/route.c comm/shift.c comm/sum.c comm/task.c
-  comm/warnings.c
+  comm/layout.c comm/node_memory.c comm/placement.c comm/report.c comm/route.c comm/shift.c
+  comm/sum.c comm/task.c comm/warnings.c
   io/journal.c io/reader.c io/shared.c io/slices.c io/stream.c io/summary.c io/writer.c)
 target_link_libraries(partita_objects PUBLIC partita_internal partita_offload)
 set_source_files_properties(comm/context.c PROPERTIES COMPILE_DEFINITIONS
@@ -39,7 +39,8 @@ if(PT_HAVE_MD OR PT_HAVE_QMC)
   target_include_directories(partita_internal SYSTEM INTERFACE ${PARTITA_RANDOM123_DIR})
 endif()
 if(PT_HAVE_NEURO OR PT_HAVE_QMC)
-  target_sources(partita_objects PRIVATE io/hdf5_read.c io/hdf5_write.c io/tree.c io/xml.c)
+  target_sources(partita_objects PRIVATE io/hdf5_arrays.c io/hdf5_read.c io/hdf5_write.c io/tree.c
+                 io/xml.c io/xml_print.c)
   target_link_libraries(partita_objects PUBLIC PkgConfig::PARTITA_HDF5 PkgConfig::PARTITA_EXPAT)
 endif()
 

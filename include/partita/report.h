@@ -31,12 +31,15 @@ typedef struct {
 PT_API const pt_report *pt_context_report(pt_context *ctx);
 
 /** A member of the summary's object. */
-typedef struct {
+typedef struct pt_field {
   const char *name;
-  enum { PT_FIELD_INTEGER, PT_FIELD_REAL, PT_FIELD_TEXT } kind;
+  enum { PT_FIELD_INTEGER, PT_FIELD_REAL, PT_FIELD_TEXT, PT_FIELD_TABLE } kind;
   int64_t integer;
   double real;      /**< written as null unless it is finite */
   const char *text; /**< UTF-8, or NULL for null */
+  /** A table is a list of `rows` objects with `columns` members each, none of them a table. */
+  const struct pt_field *cells;
+  int64_t rows, columns;
 } pt_field;
 
 /** Collective. Writes `fields`, then `status`, `ranks`, `threads`, `devices` and the report, as one

@@ -39,6 +39,7 @@ const char *pt_status_name(pt_status status) {
   case PT_ERR_INDEFINITE: return "not_positive_definite";
   case PT_STOPPED: return "stopped";
   case PT_ERR_LOST_ATOM: return "lost_atom";
+  case PT_ERR_POPULATION: return "population";
   }
   return "unknown";
 }

@@ -43,9 +43,31 @@ typedef struct {
   const int64_t *positions;
 } pt_h5_selection;
 
-/* Texts go into the arena, which may be NULL for numbers. */
+/* A scalar counts as a list of one. Texts go into the arena, which may be NULL for numbers. */
 pt_status pt_h5_read(const pt_h5 *group, const char *name, pt_h5_kind kind,
                      pt_h5_selection selection, pt_arena *arena, void *items);
+
+/* Arrays of numbers with up to three dimensions. Those that are absent have the length 1. */
+typedef struct {
+  int dimensions;
+  int64_t lengths[3];
+} pt_h5_shape;
+
+static inline pt_h5_shape pt_h5_vector(int64_t length) { return (pt_h5_shape){1, {length, 1, 1}}; }
+
+pt_status pt_h5_shape_of(const pt_h5 *group, const char *name, pt_h5_shape *shape);
+
+/* All at `count` values of the first index, from `first` on. That must be `total` numbers, all
+ * finite. */
+pt_status pt_h5_read_rows(const pt_h5 *group, const char *name, int64_t first, int64_t count,
+                          int64_t total, double *numbers);
+
+/* An array of any shape that has just `total` numbers, all finite. */
+pt_status pt_h5_read_numbers(const pt_h5 *group, const char *name, int64_t total, double *numbers);
+
+/* One whole number within these bounds. */
+pt_status pt_h5_read_count(const pt_h5 *group, const char *name, int64_t least, int64_t most,
+                           int64_t *count);
 
 /* Writing. `type` is one of HDF5's native types. */
 
@@ -54,11 +76,12 @@ pt_status pt_h5_begin(const pt_h5 *group, const char *name, hid_t type);
 pt_status pt_h5_append(const pt_h5 *group, const char *name, hid_t type, int64_t count,
                        const void *items);
 
-/* A matrix that is left unwritten, and lies row after row from `*offset` in the file. With
- * PT_H5_VECTOR for its columns it has one dimension. */
-enum { PT_H5_VECTOR = -1 };
-pt_status pt_h5_reserve(const pt_h5 *group, const char *name, hid_t type, int64_t rows,
-                        int64_t columns, int64_t *offset);
+pt_status pt_h5_write(const pt_h5 *group, const char *name, hid_t type, pt_h5_shape shape,
+                      const void *items);
+
+/* An array that is left unwritten, and lies row after row from `*offset` in the file. */
+pt_status pt_h5_reserve(const pt_h5 *group, const char *name, hid_t type, pt_h5_shape shape,
+                        int64_t *offset);
 
 /* `member` may be ".". A `count` of 0 makes a scalar. */
 pt_status pt_h5_set_attribute(const pt_h5 *group, const char *member, const char *name, hid_t type,
@@ -70,6 +93,10 @@ pt_status pt_h5_flush(const pt_h5 *group);
 
 /* The failure for a call of HDF5's that gave `result`, on a file that is being written. */
 pt_status pt_h5_written(const pt_h5 *group, int64_t result);
+
+/* What the readers share. */
+pt_status pt_h5_refuse_damage(const pt_h5 *group, const char *name);
+pt_status pt_h5_open_dataset(const pt_h5 *group, const char *name, hid_t *id);
 
 /* Sets HDF5 up: it prints nothing, and leaves the end of the process alone. */
 hid_t pt_h5_access_list(void);

@@ -51,20 +51,20 @@ bool pt_h5_has_group(const pt_h5 *group, const char *name) {
   return member > 0 && H5Gclose(member) >= 0;
 }
 
-static pt_status refuse_damage(const pt_h5 *group, const char *name) {
+pt_status pt_h5_refuse_damage(const pt_h5 *group, const char *name) {
   return PT_REFUSE(group->path, 0, "%s/%s cannot be read; check whether the file is damaged",
                    group->name, name);
 }
 
 pt_status pt_h5_list(const pt_h5 *group, pt_arena *arena, const char ***names) {
   H5G_info_t info;
-  if (H5Gget_info(group->id, &info) < 0) return refuse_damage(group, "");
+  if (H5Gget_info(group->id, &info) < 0) return pt_h5_refuse_damage(group, "");
   PT_PASS(PT_TAKE(arena, *names, (int64_t)info.nlinks + 1));
   for (hsize_t k = 0; k < info.nlinks; k++) {
     char name[1024];
     if (H5Lget_name_by_idx(group->id, ".", H5_INDEX_NAME, H5_ITER_INC, k, name, sizeof name,
                            H5P_DEFAULT) < 0)
-      return refuse_damage(group, "");
+      return pt_h5_refuse_damage(group, "");
     PT_PASS(PT_PRINT(arena, (*names)[k], "%s", name));
   }
   return PT_OK;
@@ -91,7 +91,7 @@ pt_status pt_h5_text_attribute(const pt_h5 *group, const char *member, const cha
     PT_TRY(PT_REFUSE(group->path, 0, "the attribute %s of %s/%s is not one string; make it one",
                      name, group->name, member));
   PT_TRY(PT_NEW(raw, (int64_t)H5Tget_size(type)));
-  if (H5Aread(attribute, type, raw) < 0) PT_TRY(refuse_damage(group, member));
+  if (H5Aread(attribute, type, raw) < 0) PT_TRY(pt_h5_refuse_damage(group, member));
   status = copy_string(arena, type, raw, text);
   H5Dvlen_reclaim(type, space, H5P_DEFAULT, raw);
 done:
@@ -112,11 +112,17 @@ static void close_dataset(const dataset *set) {
   H5Sclose(set->space), H5Tclose(set->type), H5Dclose(set->id);
 }
 
+pt_status pt_h5_open_dataset(const pt_h5 *group, const char *name, hid_t *id) {
+  *id = H5Dopen2(group->id, name, H5P_DEFAULT);
+  if (*id >= 0) return PT_OK;
+  return PT_REFUSE(group->path, 0, "there is no dataset %s/%s; add it", group->name, name);
+}
+
 static pt_status open_dataset(const pt_h5 *group, const char *name, dataset *set) {
-  const hid_t id = H5Dopen2(group->id, name, H5P_DEFAULT);
+  hid_t id;
+  const pt_status opened = pt_h5_open_dataset(group, name, &id);
   *set = (dataset){group, name, id, H5Dget_type(id), H5Dget_space(id)};
-  if (id < 0)
-    return PT_REFUSE(group->path, 0, "there is no dataset %s/%s; add it", group->name, name);
+  PT_PASS(opened);
   const H5T_class_t class = H5Tget_class(set->type);
   set->length = H5Sget_simple_extent_npoints(set->space);
   set->kind = class == H5T_STRING ? PT_H5_TEXTS : class == H5T_FLOAT ? PT_H5_REALS : PT_H5_INTEGERS;
@@ -125,7 +131,7 @@ static pt_status open_dataset(const pt_h5 *group, const char *name, dataset *set
   const int dimensions = H5Sget_simple_extent_dims(set->space, shape, NULL);
   if (class == H5T_INTEGER && dimensions == 2 && shape[1] == 2)
     set->kind = PT_H5_PAIRS, set->length /= 2;
-  if (known && dimensions == 1 + (set->kind == PT_H5_PAIRS) && set->length >= 0) return PT_OK;
+  if (known && dimensions <= 1 + (set->kind == PT_H5_PAIRS) && set->length >= 0) return PT_OK;
   return PT_REFUSE(group->path, 0, "%s/%s is no plain list of numbers or strings; make it one",
                    group->name, name);
 }
@@ -161,10 +167,11 @@ static pt_status read_run(const dataset *set, pt_h5_kind kind, int64_t first, in
   if (!raw) return PT_ERR_MEMORY;
   const hid_t memory = H5Screate_simple(1, &values, NULL);
   pt_status status = PT_OK;
-  if (H5Sselect_hyperslab(set->space, H5S_SELECT_SET, (hsize_t[]){start, 0}, NULL,
-                          (hsize_t[]){span, width}, NULL) < 0 ||
+  if ((H5Sget_simple_extent_ndims(set->space) > 0 &&
+       H5Sselect_hyperslab(set->space, H5S_SELECT_SET, (hsize_t[]){start, 0}, NULL,
+                           (hsize_t[]){span, width}, NULL) < 0) ||
       H5Dread(set->id, type, memory, set->space, H5P_DEFAULT, raw) < 0)
-    status = refuse_damage(set->group, set->name);
+    status = pt_h5_refuse_damage(set->group, set->name);
   for (int64_t k = 0; k < count && status == PT_OK; k++) {
     const char *from = raw + size * (size_t)(wishes ? wishes[k].position - first : k);
     const int64_t item = wishes ? wishes[k].item : k;

@@ -52,16 +52,28 @@ pt_status pt_h5_append(const pt_h5 *group, const char *name, hid_t type, int64_t
   return pt_h5_written(group, H5Dclose(set) < 0 ? -1 : result);
 }
 
-pt_status pt_h5_reserve(const pt_h5 *group, const char *name, hid_t type, int64_t rows,
-                        int64_t columns, int64_t *offset) {
-  const hsize_t shape[] = {(hsize_t)rows, (hsize_t)columns};
-  const hid_t space = H5Screate_simple(columns == PT_H5_VECTOR ? 1 : 2, shape, NULL),
-              list = creation_list();
+static hid_t create_array(const pt_h5 *group, const char *name, hid_t type, pt_h5_shape shape) {
+  hsize_t lengths[3];
+  for (int k = 0; k < 3; k++) lengths[k] = (hsize_t)shape.lengths[k];
+  const hid_t space = H5Screate_simple(shape.dimensions, lengths, NULL), list = creation_list();
   H5Pset_alloc_time(list, H5D_ALLOC_TIME_EARLY);
   H5Pset_fill_time(list, H5D_FILL_TIME_NEVER);
   const hid_t set = H5Dcreate2(group->id, name, type, space, H5P_DEFAULT, list, H5P_DEFAULT);
-  *offset = rows && columns ? (int64_t)H5Dget_offset(set) : 0;
   H5Pclose(list), H5Sclose(space);
+  return set;
+}
+
+pt_status pt_h5_write(const pt_h5 *group, const char *name, hid_t type, pt_h5_shape shape,
+                      const void *items) {
+  const hid_t set = create_array(group, name, type, shape);
+  const herr_t result = H5Dwrite(set, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, items);
+  return pt_h5_written(group, H5Dclose(set) < 0 ? -1 : result);
+}
+
+pt_status pt_h5_reserve(const pt_h5 *group, const char *name, hid_t type, pt_h5_shape shape,
+                        int64_t *offset) {
+  const hid_t set = create_array(group, name, type, shape);
+  *offset = H5Dget_storage_size(set) ? (int64_t)H5Dget_offset(set) : 0;
   return pt_h5_written(group, H5Dclose(set) < 0 ? -1 : *offset);
 }
 

@@ -16,7 +16,23 @@ static json_t *value_of(const pt_field *field) {
   case PT_FIELD_INTEGER: return json_integer(field->integer);
   case PT_FIELD_REAL: return real_or_null(field->real);
   case PT_FIELD_TEXT: return field->text ? json_string(field->text) : json_null();
+  case PT_FIELD_TABLE: break;
   }
+  return NULL;
+}
+
+static json_t *table_of(const pt_field *field) {
+  json_t *table = json_array();
+  const pt_field *cell = field->cells;
+  int failed = 0;
+  for (int64_t r = 0; r < field->rows; r++) {
+    json_t *row = json_object();
+    for (int64_t c = 0; c < field->columns; c++, cell++)
+      failed |= json_object_set_new(row, cell->name, value_of(cell));
+    failed |= json_array_append_new(table, row);
+  }
+  if (!failed) return table;
+  json_decref(table);
   return NULL;
 }
 
@@ -28,7 +44,9 @@ static json_t *compose(const pt_context *ctx, const pt_report *report, pt_status
       json_pack("{sf sf}", "setup", report->setup_seconds, "run", report->run_seconds);
   int failed = 0;
   for (size_t k = 0; k < field_count; k++)
-    failed |= json_object_set_new(summary, fields[k].name, value_of(&fields[k]));
+    failed |=
+        json_object_set_new(summary, fields[k].name,
+                            (fields[k].kind == PT_FIELD_TABLE ? table_of : value_of)(&fields[k]));
   for (int64_t k = 0; k < report->timing_count; k++) {
     const pt_timing *timing = report->timings[k];
     failed |= json_object_set_new(seconds, timing->name, json_real(timing->seconds));

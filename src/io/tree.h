@@ -4,8 +4,11 @@
 
 #include "base/arena.h"
 
-/* An XML element is an object: its attributes as text, and then its elements. */
+/* An XML element is an object: its attributes as text, and then its elements. Its own text is what
+ * stands between those, with single blanks between the words. */
 typedef enum { PT_NULL, PT_BOOLEAN, PT_NUMBER, PT_TEXT, PT_ARRAY, PT_OBJECT } pt_tree_kind;
+
+enum { PT_DEEPEST_XML = 256 };
 
 typedef struct pt_tree {
   pt_tree_kind kind;
@@ -35,9 +38,12 @@ static inline pt_status pt_placed_at(const pt_tree *node, pt_status status) {
 }
 
 /* `path` must live as long as the arena. A JSON file must hold an object. XML names lose their
- * namespace, and text between elements is dropped. */
+ * namespace. */
 pt_status pt_read_json(pt_arena *arena, const char *path, pt_tree **root);
 pt_status pt_read_xml(pt_arena *arena, const char *path, pt_tree **root);
+
+/* Appends an element to a list of characters, as indented XML. */
+pt_status pt_print_xml(const pt_tree *element, pt_list *text);
 
 /* NULL if there is none, if it is null, or if `object` is NULL. */
 pt_tree *pt_tree_find(const pt_tree *object, const char *name);

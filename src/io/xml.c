@@ -4,7 +4,7 @@
 #include "io/reader.h"
 #include "io/tree.h"
 
-enum { DEEPEST = 256, NAMESPACE_END = '|' };
+enum { DEEPEST = PT_DEEPEST_XML, NAMESPACE_END = '|' };
 
 typedef struct {
   pt_arena *arena;
@@ -13,6 +13,9 @@ typedef struct {
   pt_status status;
   int depth;
   pt_tree **links[DEEPEST + 1]; /* where the next node of each open level goes */
+  pt_tree *open[DEEPEST + 1];
+  pt_list text; /* of all open elements */
+  int64_t text_starts[DEEPEST + 1];
 } builder;
 
 static pt_status add_node(builder *b, const char *name, const char *text, pt_tree **out) {
@@ -34,6 +37,8 @@ static pt_status add_element(builder *b, const char *name, const char **attribut
   if (b->depth == DEEPEST)
     return PT_REFUSE_AT(node, "elements nest over %d deep; flatten them", DEEPEST);
   b->links[++b->depth] = &node->first;
+  b->open[b->depth] = node;
+  b->text_starts[b->depth] = b->text.count;
   for (; *attributes; attributes += 2) PT_PASS(add_node(b, attributes[0], attributes[1], &node));
   return PT_OK;
 }
@@ -43,9 +48,26 @@ static void begin_element(void *user, const char *name, const char **attributes)
   if (b->status == PT_OK) b->status = add_element(b, name, attributes);
 }
 
+static void add_text(void *user, const char *text, int length) {
+  builder *b = user;
+  for (int k = 0; k < length && b->status == PT_OK; k++) {
+    const char c = text[k] == '\n' || pt_is_blank(text[k]) ? (char)' ' : text[k];
+    const bool follows_a_word = b->text.count > b->text_starts[b->depth] &&
+                                ((char *)b->text.items)[b->text.count - 1] != ' ';
+    if (c != ' ' || follows_a_word) b->status = PT_APPEND(&b->text, c);
+  }
+}
+
 static void end_element(void *user, const char *name) {
   (void)name;
-  ((builder *)user)->depth--;
+  builder *b = user;
+  if (b->status != PT_OK) return;
+  const char *all = b->text.items ? b->text.items : "";
+  const int64_t start = b->text_starts[b->depth];
+  const pt_span own =
+      pt_span_field((pt_span){all, all + b->text.count}, start, b->text.count - start);
+  b->text.count = start;
+  if (!(b->open[b->depth--]->text = pt_arena_text(b->arena, own))) b->status = PT_ERR_MEMORY;
 }
 
 pt_status pt_read_xml(pt_arena *arena, const char *path, pt_tree **root) {
@@ -55,10 +77,12 @@ pt_status pt_read_xml(pt_arena *arena, const char *path, pt_tree **root) {
   if (!b.parser) return PT_FAIL(PT_ERR_MEMORY, "out of memory for an XML parser");
   XML_SetUserData(b.parser, &b);
   XML_SetElementHandler(b.parser, begin_element, end_element);
+  XML_SetCharacterDataHandler(b.parser, add_text);
   if (XML_Parse(b.parser, text.begin, (int)pt_span_length(text), 1) != XML_STATUS_OK &&
       b.status == PT_OK)
     b.status = PT_REFUSE(path, (int64_t)XML_GetCurrentLineNumber(b.parser), "%s; mend the XML",
                          XML_ErrorString(XML_GetErrorCode(b.parser)));
   XML_ParserFree(b.parser);
+  pt_list_free(&b.text);
   return b.status;
 }

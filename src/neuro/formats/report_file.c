@@ -54,20 +54,20 @@ static pt_status lay_out_population(const pt_report_file *file, const pt_h5 *rep
   pt_h5 group = {0}, mapping = {0};
   PT_TRY(pt_h5_create(report, s->population->name, &group));
   PT_TRY(pt_h5_create(&group, "mapping", &mapping));
-  PT_TRY(pt_h5_reserve(&mapping, "time", H5T_NATIVE_DOUBLE, 3, PT_H5_VECTOR, &s->offsets[TIMES]));
+  PT_TRY(pt_h5_reserve(&mapping, "time", H5T_NATIVE_DOUBLE, pt_h5_vector(3), &s->offsets[TIMES]));
   PT_TRY(pt_h5_set_text(&mapping, "time", "units", "ms"));
-  PT_TRY(pt_h5_reserve(&mapping, "node_ids", H5T_NATIVE_UINT64, s->all_cells, PT_H5_VECTOR,
+  PT_TRY(pt_h5_reserve(&mapping, "node_ids", H5T_NATIVE_UINT64, pt_h5_vector(s->all_cells),
                        &s->offsets[NODE_IDS]));
-  PT_TRY(pt_h5_reserve(&mapping, "index_pointer", H5T_NATIVE_UINT64, s->all_cells + 1, PT_H5_VECTOR,
+  PT_TRY(pt_h5_reserve(&mapping, "index_pointer", H5T_NATIVE_UINT64, pt_h5_vector(s->all_cells + 1),
                        &s->offsets[POINTERS]));
   PT_TRY(pt_h5_written(&mapping, H5Lcreate_hard(mapping.id, "index_pointer", mapping.id,
                                                 "index_pointers", H5P_DEFAULT, H5P_DEFAULT)));
-  PT_TRY(pt_h5_reserve(&mapping, "element_ids", H5T_NATIVE_UINT32, s->all_columns, PT_H5_VECTOR,
+  PT_TRY(pt_h5_reserve(&mapping, "element_ids", H5T_NATIVE_UINT32, pt_h5_vector(s->all_columns),
                        &s->offsets[ELEMENT_IDS]));
-  PT_TRY(pt_h5_reserve(&mapping, "element_pos", H5T_NATIVE_DOUBLE, s->all_columns, PT_H5_VECTOR,
+  PT_TRY(pt_h5_reserve(&mapping, "element_pos", H5T_NATIVE_DOUBLE, pt_h5_vector(s->all_columns),
                        &s->offsets[POSITIONS]));
-  PT_TRY(pt_h5_reserve(&group, "data", H5T_NATIVE_FLOAT, r->frames, s->all_columns,
-                       &s->offsets[DATA]));
+  PT_TRY(pt_h5_reserve(&group, "data", H5T_NATIVE_FLOAT,
+                       (pt_h5_shape){2, {r->frames, s->all_columns}}, &s->offsets[DATA]));
   PT_TRY(pt_h5_set_text(&group, "data", "units", units_of(r->variable)));
   status = pt_h5_set_text(&group, "data", "variable", r->variable);
 done:
