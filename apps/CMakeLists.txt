@@ -32,3 +32,7 @@ if(PT_HAVE_NEURO)
   add_executable(example_neuro examples/neuro.c)
   target_link_libraries(example_neuro PRIVATE partita::partita)
 endif()
+
+if(PT_HAVE_QMC)
+  target_sources(partita_command PRIVATE partita/qmc.c)
+endif()

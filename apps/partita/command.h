@@ -15,6 +15,7 @@ typedef struct {
   bool prints;              /* this is rank 0, and it was not told to be quiet */
   size_t field_count;
   pt_field fields[MAX_FIELDS]; /* for the summary; their text must outlive the run */
+  pt_field *cells;             /* of its table */
 } invocation;
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
   pt_status (*run)(invocation *call); /* a failure's message is complain()'s, or the library's */
 } command;
 
-extern const command CG_COMMAND, MD_COMMAND, NEURO_COMMAND, INFO_COMMAND;
+extern const command CG_COMMAND, MD_COMMAND, NEURO_COMMAND, QMC_COMMAND, INFO_COMMAND;
 
 /* Keeps the first message, which rank 0 prints at the end. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -33,6 +34,10 @@ void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void add_integer(invocation *call, const char *name, int64_t value);
 void add_real(invocation *call, const char *name, double value);
 void add_text(invocation *call, const char *name, const char *value);
+
+/* Gives its cells, to be filled row by row; or NULL, with a complaint. A summary has one at most.
+ */
+pt_field *add_table(invocation *call, const char *name, int64_t rows, int64_t columns);
 
 /* Copies it, because the summary is written after the solver is gone. May be NULL. */
 void add_digest(invocation *call, const char *digest);

@@ -23,7 +23,11 @@ static const command *const COMMANDS[] = {
 #if PT_HAVE_NEURO
     &NEURO_COMMAND,
 #endif
-    &INFO_COMMAND, NULL};
+
+#if PT_HAVE_QMC
+    &QMC_COMMAND,
+#endif
+    &INFO_COMMAND,  NULL};
 
 static struct {
   int64_t threads, devices;
@@ -143,6 +147,7 @@ static int run(const command *chosen, const char *operand, double process_starte
   pt_status status = pt_context_create(MPI_COMM_WORLD, &options, &call.ctx);
   if (status == PT_OK) status = run_and_summarise(chosen, &call);
   pt_context_destroy(call.ctx);
+  free(call.cells);
   if (status == PT_OK) return EXIT_SUCCESS;
   complain("%s", pt_error_message());
   return status == PT_ERR_INPUT ? EXIT_USAGE : EXIT_FAILED;

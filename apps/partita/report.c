@@ -2,6 +2,8 @@
 #include <assert.h>
 #include <inttypes.h>
 
+#include <stdlib.h>
+
 #include "command.h"
 
 static void add_field(invocation *call, pt_field field) {
@@ -19,6 +21,15 @@ void add_real(invocation *call, const char *name, double value) {
 
 void add_text(invocation *call, const char *name, const char *value) {
   add_field(call, (pt_field){.name = name, .kind = PT_FIELD_TEXT, .text = value});
+}
+
+pt_field *add_table(invocation *call, const char *name, int64_t rows, int64_t columns) {
+  call->cells = calloc((size_t)(rows * columns) + 1, sizeof *call->cells);
+  if (call->cells)
+    add_field(call, (pt_field){name, PT_FIELD_TABLE, .cells = call->cells, .rows = rows,
+                               .columns = columns});
+  else complain("out of memory for the summary; run fewer sections");
+  return call->cells;
 }
 
 void add_digest(invocation *call, const char *digest) {

@@ -62,7 +62,7 @@ static bool has_groups(const pt_list *groups, int32_t species) {
 static const pt_tree *find_basis_set(pt_markup *m, qmc_orbital_source source) {
   const char *name = pt_attribute_text(source.set, "basisset", "LCAOBSet");
   PT_EACH_ELEMENT(set, source.collection, "basisset")
-  if (strcmp(name, pt_attribute_text(set, "name", "")) == 0) return set;
+    if (strcmp(name, pt_attribute_text(set, "name", "")) == 0) return set;
   return pt_markup_need(m, source.collection, "basisset");
 }
 

@@ -74,7 +74,7 @@ static void read_pade(qmc_reader *r, const pt_tree *correlation, double cusp, qm
   if (!PT_MARKUP_DO(m, pt_qmc_term_pade(m->arena, term))) return;
   term->parameters[0] = cusp, term->parameters[1] = 1;
   PT_EACH_ELEMENT(var, correlation, "var")
-  read_listing(r, var, term, pt_markup_choice(m, pt_attribute(var, "name"), "A B", 1), 1);
+    read_listing(r, var, term, pt_markup_choice(m, pt_attribute(var, "name"), "A B", 1), 1);
   if (!pt_qmc_term_is_sound(term))
     PT_MARKUP_REFUSE(m, correlation, "B is %g; give a positive one", term->parameters[1]);
 }
@@ -167,7 +167,7 @@ static void read_jastrow(qmc_reader *r, const pt_tree *jastrow) {
 void pt_qmc_read_jastrows(qmc_reader *r, const pt_tree *wavefunction) {
   int64_t count = 0;
   PT_EACH_ELEMENT(jastrow, wavefunction, "jastrow")
-  PT_EACH_ELEMENT(correlation, jastrow, "correlation") count++;
+    PT_EACH_ELEMENT(correlation, jastrow, "correlation") count++;
   if (!PT_MARKUP_TAKE(r->markup, r->system->terms, count)) return;
   PT_EACH_ELEMENT(jastrow, wavefunction, "jastrow") read_jastrow(r, jastrow);
 }

@@ -53,7 +53,7 @@ void pt_qmc_read_cell(qmc_reader *r, const pt_tree *cell) {
 
 static const pt_tree *attrib_of(const pt_tree *parent, const char *name) {
   PT_EACH_ELEMENT(attrib, parent, "attrib")
-  if (strcmp(pt_attribute_text(attrib, "name", ""), name) == 0) return attrib;
+    if (strcmp(pt_attribute_text(attrib, "name", ""), name) == 0) return attrib;
   return NULL;
 }
 

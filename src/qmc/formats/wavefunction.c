@@ -46,9 +46,9 @@ static qmc_orbital_source find_source(pt_markup *m, const pt_tree *wavefunction,
   const pt_tree *reference = pt_attribute(determinant, "sposet");
   const char *name = reference ? reference->text : pt_attribute_text(determinant, "id", NULL);
   PT_EACH_ELEMENT(collection, wavefunction, COLLECTIONS)
-  PT_EACH_ELEMENT(set, collection, "sposet")
-  if (name && strcmp(name, pt_attribute_text(set, "name id", "")) == 0)
-    return (qmc_orbital_source){collection, set};
+    PT_EACH_ELEMENT(set, collection, "sposet")
+      if (name && strcmp(name, pt_attribute_text(set, "name id", "")) == 0)
+        return (qmc_orbital_source){collection, set};
   if (reference) PT_MARKUP_REFUSE(m, reference, "there is no <sposet> called '%s'; add it", name);
   const pt_tree *only = pt_attribute(determinants, "type")
                             ? NULL

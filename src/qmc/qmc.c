@@ -1,0 +1,144 @@
+/* A run's life: reading, one section after the other, and the end. */
+#include <sys/random.h>
+
+#include "base/options.h"
+#include "comm/collective.h"
+#include "comm/digest.h"
+#include "comm/report.h"
+#include "qmc/formats/input.h"
+#include "qmc/formats/walker_file.h"
+#include "qmc/run/section.h"
+
+struct pt_qmc {
+  qmc_input input;
+  qmc_run run;
+  bool has_failed;
+  pt_qmc_state state;
+  pt_qmc_series *series;
+  char digest[PT_DIGEST_TEXT_SIZE];
+};
+
+static pt_status read_options(const char *path, const pt_qmc_options *given,
+                              pt_qmc_options *options) {
+  PT_PASS(pt_options_read(options, sizeof *options, given, "pt_qmc_options"));
+  if (!path) return PT_FAIL(PT_ERR_INPUT, "there is no input; give the path of an XML file");
+  if (options->seed && *options->seed < 0)
+    return PT_FAIL(PT_ERR_INPUT, "the seed is %" PRId64 "; give 0 or more", *options->seed);
+  return PT_OK;
+}
+
+/* Rank 0's counts. One that is drawn is printed at once, since the run may not reach its end. */
+static int64_t choose_seed(pt_context *ctx, int64_t seed) {
+  if (seed < 0) {
+    uint32_t bits = 0;
+    getentropy(&bits, sizeof bits);
+    seed = bits / 2;
+    if (ctx->log) fprintf(ctx->log, "the seed is %" PRId64 "\n", seed);
+  }
+  pt_broadcast(ctx, &seed, sizeof seed);
+  return seed;
+}
+
+static pt_status list_series(pt_qmc *qmc) {
+  const int64_t count = qmc->input.sections.count;
+  const pt_qmc_series **list = NULL;
+  PT_PASS(PT_TAKE(&qmc->input.arena, qmc->series, count));
+  PT_PASS(PT_TAKE(&qmc->input.arena, list, count));
+  for (int64_t k = 0; k < count; k++) list[k] = &qmc->series[k];
+  qmc->state = (pt_qmc_state){qmc->input.system.electrons, qmc->input.system.ions,
+                              .sections = count, .series = list, .digest = qmc->digest};
+  return PT_OK;
+}
+
+static pt_status set_up(pt_context *ctx, const char *path, const pt_qmc_options *options,
+                        pt_qmc *qmc) {
+  qmc_input *input = &qmc->input;
+  qmc_run *run = &qmc->run;
+  *run = (qmc_run){ctx, input, .writes_files = !options->no_files, .started = pt_now(),
+                   .population = {ctx, &input->system}};
+  PT_PASS(pt_qmc_input_read(ctx, path, input));
+  PT_PASS(pt_agree(ctx, list_series(qmc)));
+  run->ensemble.numbers = 3L * input->system.electrons;
+  if (input->walker_path)
+    PT_PASS(pt_qmc_read_walkers(ctx, input->walker_path, input->stored_walkers, &run->ensemble));
+  PT_PASS(pt_qmc_population_prepare(&run->population));
+  qmc->state.seed = choose_seed(ctx, options->seed ? *options->seed : input->seed);
+  run->seed = (uint64_t)qmc->state.seed;
+  pt_timer_stop(pt_timer_named(&ctx->timers, "read"), run->started);
+  return PT_OK;
+}
+
+pt_status pt_qmc_create(pt_context *ctx, const char *path, const pt_qmc_options *options,
+                        pt_qmc **out) {
+  pt_qmc *qmc = NULL;
+  pt_qmc_options own;
+  locale_t callers = uselocale(pt_c_locale());
+  pt_status status = read_options(path, options, &own);
+  PT_TRY(pt_agree(ctx, status == PT_OK ? PT_NEW(qmc, 1) : status));
+  status = set_up(ctx, path, &own, qmc);
+done:
+  uselocale(callers);
+  if (status != PT_OK) pt_qmc_destroy(qmc);
+  *out = status == PT_OK ? qmc : NULL;
+  return status;
+}
+
+void pt_qmc_destroy(pt_qmc *qmc) {
+  if (!qmc) return;
+  pt_qmc_population_destroy(&qmc->run.population);
+  pt_list_free(&qmc->run.ensemble.parcels);
+  pt_qmc_input_destroy(&qmc->input);
+  pt_free(qmc);
+}
+
+static pt_status run_sections(pt_qmc *qmc, int64_t count) {
+  pt_qmc_state *state = &qmc->state;
+  for (; count > 0 && state->finished < state->sections && !qmc->run.is_out_of_time; count--) {
+    pt_qmc_series *series = &qmc->series[state->finished];
+    PT_PASS(pt_qmc_run_section(&qmc->run, state->finished, series));
+    state->finished++;
+    if (qmc->run.is_out_of_time)
+      pt_warn(qmc->run.ctx->log,
+              "max_seconds is over: series %" PRId64 " ends after %" PRId64
+              " blocks, and no other is run",
+              series->number, series->blocks);
+  }
+  return PT_OK;
+}
+
+pt_status pt_qmc_run(pt_qmc *qmc, int64_t sections) {
+  pt_context *ctx = qmc->run.ctx;
+  if (qmc->has_failed) return PT_FAIL(PT_ERR_INPUT, "this run has failed before; create a new one");
+  if (!pt_all_same(ctx, (uint64_t)sections) || sections < 0)
+    return PT_FAIL(PT_ERR_INPUT,
+                   "the number of sections is negative, or differs between ranks; give one count");
+  locale_t callers = uselocale(pt_c_locale());
+  const pt_run_phase phase = pt_run_begin(ctx);
+  const pt_status status = run_sections(qmc, sections);
+  pt_run_end(ctx, &phase);
+  uselocale(callers);
+  qmc->has_failed = status != PT_OK;
+  return status;
+}
+
+const pt_qmc_state *pt_qmc_describe(pt_qmc *qmc) {
+  enum { POSITIONS, WEIGHTS, ENERGIES, PARAMETERS };
+  const qmc_ensemble *ensemble = &qmc->run.ensemble;
+  const qmc_system *system = &qmc->input.system;
+  pt_digest digest = {0};
+  for (int64_t k = 0; k < ensemble->parcels.count; k++) {
+    const qmc_parcel *walker = qmc_ensemble_at(ensemble, k);
+    pt_digest_add(&digest, POSITIONS, (ensemble->first + k) * ensemble->numbers, walker->numbers,
+                  ensemble->numbers);
+    pt_digest_add(&digest, WEIGHTS, ensemble->first + k, &walker->member.weight, 1);
+  }
+  if (qmc->run.ctx->rank == 0) {
+    for (int64_t k = 0; k < qmc->state.finished; k++)
+      pt_digest_add(&digest, ENERGIES, k, &qmc->series[k].energy, 1);
+    for (int32_t k = 0; k < system->term_count; k++)
+      pt_digest_add(&digest, PARAMETERS + (uint64_t)k, 0, system->terms[k].parameters,
+                    system->terms[k].parameter_count);
+  }
+  pt_digest_finish(qmc->run.ctx, digest, qmc->digest);
+  return &qmc->state;
+}
