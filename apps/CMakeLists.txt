@@ -35,4 +35,7 @@ endif()
 
 if(PT_HAVE_QMC)
   target_sources(partita_command PRIVATE partita/qmc.c)
+
+  add_executable(example_qmc examples/qmc.c)
+  target_link_libraries(example_qmc PRIVATE partita::partita)
 endif()

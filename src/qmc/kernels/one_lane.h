@@ -1,7 +1,9 @@
 /* What pairs.h needs of a `real` that is a single `number`. */
 #pragma once
 
+#ifndef PT_UNROLLED
 #define PT_UNROLLED _Pragma("GCC unroll 16")
+#endif
 
 typedef int32_t indices;
 

@@ -1,5 +1,6 @@
 /* Rows of distances, and sums of B-splines over them. This one text serves the runs and the public
- * batches, in any precision: include it after lanes.h or api/scalars.h, which say what a `real` is.
+ * batches, in any precision: include it after lanes.h or batch/scalars.h, which say what a `real`
+ * is.
  */
 #pragma once
 

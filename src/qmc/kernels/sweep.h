@@ -30,10 +30,11 @@ PT_INLINE point drift_of(point gradient, double tau) {
                gradient);
 }
 
-PT_INLINE truth is_within_walls(const qmc_system *s, point at) {
+/* Whether its reduced coordinates are all within a half of `middle`. */
+PT_INLINE truth is_within(const double duals[3][3], point at, double middle) {
   real furthest = real_of(0);
   for (int a = 0; a < 3; a++)
-    furthest = greater(furthest, magnitude(dot(at, point_of(s->walls[a])) - 0.5));
+    furthest = greater(furthest, magnitude(dot(at, point_of(duals[a])) - middle));
   return furthest < 0.5;
 }
 
@@ -92,7 +93,10 @@ static void sweep_spin(const walker *w, int spin, real tally[QMC_TALLIES]) {
                                           : propose_plainly(w, &d, k, step);
       truth accepted = w->is_present & (noise[3].v < p.ratio * p.ratio * pt_real_exp(p.exponent));
       if (w->order->keeps_sign) accepted &= p.ratio > 0;
-      if (w->system->has_walls) accepted &= is_within_walls(w->system, p.to);
+      if (w->system->has_walls) accepted &= is_within(w->system->walls, p.to, 0.5);
+      if (w->order->limits_moves)
+        accepted &=
+            is_within(w->system->cell.duals, minus(p.to, get_point(w->positions, d.first + k)), 0);
       accept_move(w, &d, g, k, p.to, p.ratio, accepted);
       tally[QMC_ACCEPTED] += pick(accepted, real_of(1), real_of(0));
       tally[QMC_DIFFUSED] += pick(accepted, dot(normal, normal), real_of(0));

@@ -103,11 +103,11 @@ static void fit_smooth_part(const qmc_cell *cell, double powers[QMC_SMOOTH_TERMS
   for (int m = 0; m < N; m++) {
     double share = 0;
     for (int k = 0; k < N; k++) {
-      const double angle = M_PI * (k + 0.5) / N;
+      const double angle = M_PI * (k + 0.5) / (double)N;
       share += smooth_part(FOR_WALKERS, (1 - cos(angle)) / 2) * cos(m * angle);
     }
     for (int p = 0; p <= m; p++)
-      powers[p] += share * (m ? 2 : 1) / N * chebyshev[m][p] / cell->radius;
+      powers[p] += share * (m ? 2 : 1) / (double)N * chebyshev[m][p] / cell->radius;
   }
 }
 

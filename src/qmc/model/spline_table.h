@@ -3,7 +3,7 @@
 
 #include "qmc/model/orbitals.h"
 
-enum { QMC_LONGEST_MESH = 1 << 13 };
+#define QMC_LONGEST_MESH 8192.0
 
 /* The plane waves that all states share: three whole numbers each. */
 typedef struct {
