@@ -10,6 +10,8 @@ from pathlib import Path
 import cg
 import md
 import neuro
+import qmc
+
 from measure import Bench
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -18,7 +20,16 @@ ROOT = Path(__file__).resolve().parents[2]
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    benchmarks = ["cg", "cg-setup", "md", "md-scaling", "neuro", "neuro-scaling"]
+    benchmarks = [
+        "cg",
+        "cg-setup",
+        "md",
+        "md-scaling",
+        "neuro",
+        "neuro-scaling",
+        "qmc",
+        "qmc-scaling",
+    ]
     add("what", nargs="?", default="cg", choices=benchmarks, help="default: cg")
     add("--build", type=Path, default=ROOT / "build/release", help="default: build/release")
     add("--reference", type=Path, default=ROOT.parent / "shared", help="the reference data")
@@ -38,7 +49,15 @@ def parse_arguments() -> argparse.Namespace:
     add("--python", type=Path, default=sys.executable, help="one with neuron, arbor and h5py")
     add("--mechanisms", type=Path, help="the Allen Institute's .mod files, for bio_450cells")
     add("--tstop", type=float, help="in ms; default: the config's")
-    add("--copies", type=int, nargs="+", default=[1, 10], help="for neuro-scaling; default: 1 10")
+    add(
+        "--copies",
+        type=int,
+        nargs="+",
+        default=[1, 10],
+        help="of cells or walkers, for scaling; default: 1 10",
+    )
+    add("--inputs", nargs="+", default=qmc.INPUTS, help="XML files, or the reference data's names")
+    add("--qmcpack", type=Path, help="the QMCPACK program")
     return parser.parse_args()
 
 
@@ -50,7 +69,11 @@ def main() -> None:
         )
         variables = [word for pair in given.var for word in ("-var", *pair)]
         rig = neuro.Rig(bench, given.python, given.mechanisms, given.tstop)
-        if given.what == "neuro":
+        if given.what == "qmc":
+            qmc.against_qmcpack(bench, given.qmcpack, given.inputs)
+        elif given.what == "qmc-scaling":
+            qmc.scaling(bench, given.inputs, given.copies)
+        elif given.what == "neuro":
             neuro.against_peers(rig, given.circuits)
         elif given.what == "neuro-scaling":
             neuro.scaling(rig, given.circuits, given.copies)

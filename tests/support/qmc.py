@@ -90,3 +90,12 @@ class QmcTest(CommandTest):
         """Each is a mean and its error. The floor is what ten printed digits allow."""
         bound = 4 * math.hypot(found[1], expected[1]) + 1e-9 * max(1, abs(expected[0]))
         self.assertLessEqual(abs(found[0] - expected[0]), bound, f"{what} {found} {expected}")
+
+    def assert_refused(self, run, *phrases):
+        """One error, with a file and a line, and before any work."""
+        errors = [line for line in run.messages if not line.startswith("partita: warning: ")]
+        self.assertEqual((run.status, len(errors)), (2, 1), run.errors)
+        self.assertRegex(errors[0], r"^partita: [^ :]+(:\d+|\.h5): .*; ")
+        for phrase in phrases:
+            self.assertIn(phrase, errors[0])
+        self.assertEqual(list(self.folder.glob("*.dat")), [])

@@ -9,7 +9,12 @@ from pathlib import Path
 from support.command import BUILD
 
 HEADERS = Path(__file__).resolve().parents[2] / "include" / "partita"
-SOLVER_PREFIXES = {"CG": ("pt_cg", "pt_csr"), "MD": ("pt_md",), "NEURO": ("pt_neuro", "pt_forest")}
+SOLVER_PREFIXES = {
+    "CG": ("pt_cg", "pt_csr"),
+    "MD": ("pt_md",),
+    "NEURO": ("pt_neuro", "pt_forest"),
+    "QMC": ("pt_qmc",),
+}
 
 # Functions whose last bit differs between maths libraries.
 INEXACT = r"(a?(sin|cos|tan)h?|atan2|sincos|(exp|log)(2|10|m1|1p)?|pow|cbrt|hypot|erfc?|[lt]gamma)"
@@ -51,7 +56,7 @@ class Library(unittest.TestCase):
 
     def test_kernels_use_no_maths_library(self):
         """A GPU's would round differently, which host devices cannot show."""
-        allowed = r"fma|sqrt|mem(set|cpy)|pt_\w+|(GOMP|omp)_\w+|_GLOBAL_OFFSET_TABLE_|__\w+"
+        allowed = r"(fma|sqrt)f?|mem(set|cpy)|pt_\w+|(GOMP|omp)_\w+|_GLOBAL_OFFSET_TABLE_|__\w+"
         objects = list((BUILD / "src").rglob("*_kernels.c.o"))
         if not objects:
             self.skipTest("no solver was built")

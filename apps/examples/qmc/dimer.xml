@@ -6,7 +6,10 @@
   <random seed="1"/>
 
   <particleset name="ion0" size="2">
-    <group name="X"><parameter name="charge">2</parameter></group>
+    <group name="X">
+      <parameter name="charge">2</parameter>
+      <parameter name="atomicnumber">4</parameter>
+    </group>
     <attrib name="position" datatype="posArray">0 0 -1.8  0 0 1.8</attrib>
   </particleset>
   <particleset name="e" random="yes" randomsrc="ion0">
@@ -15,7 +18,7 @@
   </particleset>
 
   <wavefunction name="psi0" target="e">
-    <sposet_collection type="MolecularOrbital" source="ion0" transform="no">
+    <sposet_collection type="MolecularOrbital" source="ion0" transform="no" key="GTO">
       <basisset name="LCAOBSet">
         <atomicBasisSet type="Gaussian" elementType="X" angular="spherical" normalized="no">
           <basisGroup rid="s" l="0" type="Gaussian">
@@ -53,6 +56,11 @@
       </correlation>
     </jastrow>
     <jastrow name="J3" type="eeI" function="polynomial" source="ion0">
+      <correlation ispecies="X" especies1="u" especies2="u" isize="2" esize="2" rcut="7">
+        <coefficients id="uuX" type="Array" optimize="yes">
+          -1e-5 1e-5 2e-5 -1e-5 1e-5 -2e-5 1e-5 1e-5
+        </coefficients>
+      </correlation>
       <correlation ispecies="X" especies1="u" especies2="d" isize="2" esize="2" rcut="7">
         <coefficients id="udX" type="Array" optimize="yes">
           1e-5 -2e-5 1e-5 2e-5 -1e-5 1e-5 -1e-5 2e-5

@@ -4,10 +4,13 @@
   <project id="gas" series="0"/>
   <random seed="1"/>
 
-  <simulationcell>
-    <parameter name="rs" condition="38">2</parameter>
-    <parameter name="bconds">p p p</parameter>
-  </simulationcell>
+  <qmcsystem>
+    <simulationcell>
+      <parameter name="rs" condition="38">2</parameter>
+      <parameter name="bconds">p p p</parameter>
+      <parameter name="LR_dim_cutoff">15</parameter>
+    </simulationcell>
+  </qmcsystem>
   <particleset name="e" random="yes">
     <group name="u" size="19"><parameter name="charge">-1</parameter></group>
     <group name="d" size="19"><parameter name="charge">-1</parameter></group>

@@ -30,12 +30,12 @@
       </slaterdeterminant>
     </determinantset>
     <jastrow name="J2" type="Two-Body" function="Bspline">
-      <correlation speciesA="u" speciesB="d" rcut="8" size="6">
+      <correlation speciesA="u" speciesB="d" rcut="5" size="6">
         <coefficients id="ud" type="Array">0 0 0 0 0 0</coefficients>
       </correlation>
     </jastrow>
     <jastrow name="J1" type="One-Body" function="Bspline" source="ion0">
-      <correlation elementType="He" rcut="8" size="6">
+      <correlation elementType="He" rcut="5" size="6">
         <coefficients id="eHe" type="Array">0 0 0 0 0 0</coefficients>
       </correlation>
     </jastrow>

@@ -31,13 +31,19 @@ static void check_bare_nuclei(qmc_reader *r, const pt_tree *term) {
   for (int32_t k = 0; k < r->system->species_count; k++) {
     const qmc_species *species = &r->system->species[k];
     const pt_tree *group = r->species_groups[k];
-    if (!species->local.values.intervals &&
-        species->charge != pt_markup_real(m, pt_parameter(group, "atomicnumber"), -1))
+    if (species->local.values.intervals) continue;
+    const char *name = pt_attribute_text(group, "name", "");
+    if (species->charge != pt_markup_real(m, pt_parameter(group, "atomicnumber"), -1))
       PT_MARKUP_REFUSE(
           m, term,
           "the species '%s' has no <pseudo>; add one, or for a bare nucleus give it an "
           "atomicnumber equal to its charge",
-          pt_attribute_text(group, "name", ""));
+          name);
+    else if (r->system->cell.kind == QMC_OPEN)
+      pt_markup_warn(
+          m, term,
+          "the species '%s' is a bare nucleus; in open space QMCPACK leaves out its attraction",
+          name);
   }
 }
 

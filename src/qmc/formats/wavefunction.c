@@ -92,10 +92,12 @@ static void read_orbitals(qmc_reader *r, qmc_orbital_source source, qmc_orbitals
     PT_MARKUP_REFUSE(
         m, source.collection,
         "periodic Gaussians and other atomic orbitals in a cell are not supported; use splines");
-  if (orbitals->kind != QMC_ATOMIC && is_open)
-    PT_MARKUP_REFUSE(
-        m, source.collection,
-        "these orbitals need a periodic cell; give a <simulationcell> with bconds p p p");
+  if (orbitals->kind == QMC_SPLINES && !r->has_lattice)
+    PT_MARKUP_REFUSE(m, source.collection,
+                     "spline orbitals need a lattice; give a <simulationcell>");
+  if (orbitals->kind == QMC_PLANE_WAVES && is_open)
+    PT_MARKUP_REFUSE(m, source.collection,
+                     "plane waves need a periodic cell; give a <simulationcell> with bconds p p p");
   if (!pt_markup_ok(m)) return;
   if (orbitals->kind == QMC_PLANE_WAVES) read_plane_waves(r, source, orbitals);
   if (orbitals->kind == QMC_ATOMIC) pt_qmc_read_atomic(r, source, orbitals);

@@ -77,9 +77,9 @@ static pt_status move_walkers(diffusion *d, double sums[QMC_SUMS]) {
   return PT_FAIL(
       PT_ERR_POPULATION,
       "series %" PRId64 ": the population %s in step %" PRId64
-      "; lower the timestep, %s, or start from a longer VMC run with a better wave function",
+      "; lower the timestep %s; or start from a longer VMC run with a better wave function",
       walk->series->number, has_died ? "died out" : "exploded", d->step,
-      has_died ? "use more walkers" : "use nonlocalmoves if there are pseudopotentials");
+      has_died ? "and use more walkers" : "or feedback; use nonlocalmoves with pseudopotentials");
 }
 
 static double variance_of(const double sums[QMC_SUMS]) {
