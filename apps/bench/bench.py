@@ -11,7 +11,6 @@ import cg
 import md
 import neuro
 import qmc
-
 from measure import Bench
 
 ROOT = Path(__file__).resolve().parents[2]

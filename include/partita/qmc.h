@@ -55,7 +55,9 @@ typedef struct {
   int64_t sections; /**< in the input, with its loops written out */
   int64_t finished; /**< the length of `series` */
   const pt_qmc_series *const *series;
-  const char *digest; /**< of the walkers, the Jastrow parameters and the energies so far */
+  const char *digest;     /**< of the walkers, the Jastrow parameters and the energies so far */
+  int64_t is_out_of_time; /**< the input's max_seconds, which count from pt_qmc_create, have ended
+                             the last series; no other can be run */
 } pt_qmc_state;
 
 /** Collective. The result holds until the next call on this run. */

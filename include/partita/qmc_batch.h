@@ -41,12 +41,12 @@ PT_API pt_status pt_qmc_get_positions(pt_qmc_batch *batch, double *positions);
 
 /* ---- The table of the electrons' distances ---- */
 
-/** Where row i of a triangle starts, which holds the j < i. Rows are padded to 8 numbers. For the
- * number of electrons, this is the size of the triangle. */
-PT_API int64_t pt_qmc_row_start(int32_t i);
+/** Where row i of a triangle starts, which holds the j < i. Rows are padded to whole vectors. For
+ * the number of electrons, this is the size of the triangle. */
+PT_API int64_t pt_qmc_row_start(const pt_qmc_batch *batch, int32_t i);
 
 /** The length of a full row, with its padding. */
-PT_API int64_t pt_qmc_row_length(int32_t electrons);
+PT_API int64_t pt_qmc_row_length(const pt_qmc_batch *batch);
 
 /** Computes the whole table from the positions. */
 PT_API pt_status pt_qmc_table_evaluate(pt_qmc_batch *batch);
@@ -69,7 +69,8 @@ PT_API pt_status pt_qmc_table_accept(pt_qmc_batch *batch, const int32_t *accepte
                                      pt_qmc_update update);
 
 /** Each copies floats or doubles, as the batch has them. The table is [walker][distance, x, y, z]
- * [triangle], and the rows of the last proposal are [new, old][walker][distance, x, y, z][row]. */
+ * [triangle], and the rows of the last proposal are [new, old][walker][distance, x, y, z][row]. The
+ * old ones are copied only if they were asked for. */
 PT_API pt_status pt_qmc_table_copy(pt_qmc_batch *batch, void *table);
 PT_API pt_status pt_qmc_table_copy_rows(pt_qmc_batch *batch, void *rows);
 
@@ -106,8 +107,8 @@ typedef struct {
   size_t size;
   const double *coefficients; /**< of a uniform cubic B-spline from 0 to the cutoff */
   int64_t coefficient_count;  /**< 4 or more: three more than its intervals */
-  double cutoff;              /**< from which on u is 0 */
-  int32_t first, end;         /**< the electrons */
+  double cutoff;      /**< from which on u is 0; in a cell, at most the Wigner-Seitz radius */
+  int32_t first, end; /**< the electrons */
   int32_t first_partner, end_partner;
   int64_t partners_are_ions; /**< 0: they are electrons; the same range, or a separate one */
 } pt_qmc_jastrow_options;

@@ -97,7 +97,8 @@ static pt_status run_sections(pt_qmc *qmc, int64_t count) {
     pt_qmc_series *series = &qmc->series[state->finished];
     PT_PASS(pt_qmc_run_section(&qmc->run, state->finished, series));
     state->finished++;
-    if (qmc->run.is_out_of_time)
+    state->is_out_of_time = qmc->run.is_out_of_time;
+    if (state->is_out_of_time)
       pt_warn(qmc->run.ctx->log,
               "max_seconds is over: series %" PRId64 " ends after %" PRId64
               " blocks, and no other is run",

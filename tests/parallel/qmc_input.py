@@ -48,6 +48,10 @@ class Input(QmcTest):
                 ("<coefficient ", '<occupation mode="excited"/><coefficient ', "excited"),
                 ("1 0 0  0.1 ", "", "coefficients"),
                 ('sposet="bonds"', 'sposet="other"', "other"),
+                ('sposet="bonds"', 'ref="bonds"', "names no"),
+                ("<random", '<qmcsystem dim="2"/><random', "dim"),
+                ("</simulation>", "<init/></simulation>", "after a section"),
+                ('angular="spherical"', 'expandYlm="pyscf"', "pyscf"),
                 ("<slaterdeterminant>", "<backflow/><slaterdeterminant>", "backflow"),
                 ('function="Bspline"', 'function="kSpace"', "kSpace"),
                 ('rcut="7" size="5"', 'size="5"', "rcut"),
@@ -84,6 +88,8 @@ class Input(QmcTest):
             [
                 ("p p p", "p p n", "bconds"),
                 ('condition="38">2', 'condition="38">0', "rs"),
+                ('condition="38"', 'condition="38" units="A"', "units"),
+                ('type="free"', 'type="free" twistnum="1"', "twistnum"),
                 ('size="6"', 'size="6" rcut="9"', "Wigner-Seitz"),
                 ('name="waves"', 'name="waves" twist="0.1 0 0"', "twist"),
             ],
@@ -104,6 +110,7 @@ class Input(QmcTest):
         changes += [
             ('tilematrix="3', 'tilematrix="2', "tilematrix"),
             ('set="0"', 'set="1"', "spindataset"),
+            ('set="0"', 'set="0" twist="0.25 0 0"', "twist"),
         ]
         self.refuse_each(text, changes)
         self.assert_refused(self.attempt(systems.empty_lattice(25, 0, "")), "bands")
@@ -125,6 +132,20 @@ class Input(QmcTest):
         self.assertRegex(
             run.errors, r"(?s)warning: in.xml:\d+: .*colour.*warning: in.xml:\d+: .*gofr"
         )
+
+    def test_unequal_values_with_one_id_cannot_be_optimised(self):
+        text = systems.example("dimer", section("linear")).replace('id="eX"', 'id="ud"')
+        self.assert_refused(self.attempt(text), "same id")
+
+    def test_an_ion_without_charge_or_near_a_wall_gets_a_warning(self):
+        text = systems.example("helium", SHORT)
+        bare = text.replace('<parameter name="charge">2</parameter>', "")
+        self.assertIn("no charge", self.simulate(bare).errors)
+        box = """<simulationcell><parameter name="lattice">20 0 0 0 20 0 0 0 20</parameter>
+            <parameter name="bconds">n n n</parameter></simulationcell><random"""
+        text = text.replace("<random", box)
+        self.assertIn("inside", self.simulate(text.replace(">0 0 0<", ">9 9 1<")).errors)
+        self.assertEqual(self.simulate(text.replace(">0 0 0<", ">9 9 9<")).messages, [])
 
     def test_check_runs_nothing(self):
         run = self.simulate(systems.example("gas"), "--check")

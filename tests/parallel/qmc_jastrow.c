@@ -131,7 +131,7 @@ TEST(a_constant_spline_is_constant_just_below_any_cutoff) {
   for (int setting = 0; setting < SETTINGS; setting += CELLS) {
     const gathering *g = gather(ctx, setting);
     for (int k = 0; k < 100; k++) {
-      const double cutoff = random_between(1, 9);
+      const double cutoff = random_between(1, g->cell ? CUTOFF : 9);
       const double r = g->is_single ? (double)nextafterf((float)cutoff, 0) : nextafter(cutoff, 0);
       pt_qmc_jastrow *jastrow = NULL;
       double found[3];

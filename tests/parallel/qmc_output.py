@@ -75,6 +75,25 @@ class Output(QmcTest):
             ((16, 16), (10,)),
         )
 
+    def test_legacy_stores_its_samples_and_obeys_total_walkers(self):
+        vmc = section("vmc", 'checkpoint="0"', total_walkers=4, samples=30)
+        dmc = section("dmc", total_walkers=6)
+        self.simulate(re.sub("<project.*", LEGACY, systems.example("helium", vmc, dmc)))
+        self.assertEqual(self.table(1, "dmc.dat")["NumOfWalkers"], (6,))
+        with h5py.File(self.output(0, "config.h5")) as file:
+            self.assertEqual(len(file["state_0/walkers"]), 30)
+
+    def test_vmc_forgets_the_weights_of_dmc(self):
+        dmc = section("dmc", total_walkers=4, steps=9, debug_disable_branching="yes")
+        self.simulate(systems.example("helium", dmc, section("vmc", 'checkpoint="0"')))
+        with h5py.File(self.output(1, "config.h5")) as file:
+            self.assertEqual(list(file["state_0/walker_weights"]), [1] * 4)
+
+    def test_each_section_of_a_loop_has_its_own_shift(self):
+        turn = [section("linear", total_walkers=32, minwalkers=2, shift_s=s) for s in (1, 100)]
+        run = self.simulate(systems.example("helium", '<loop max="2">', *turn, "</loop>"))
+        self.assertEqual(re.findall(r"is now (\d+)", run.errors), ["4", "400", "16", "1600"])
+
     def test_a_drawn_seed_is_printed_and_repeats_the_run(self):
         self.write(
             systems.example("helium", section(total_walkers=3)).replace('<random seed="1"/>', ""),

@@ -15,20 +15,20 @@ static bool has_entry(const gathering *g, const void *numbers, int64_t at, int64
 }
 
 static bool is_table_right(const gathering *g) {
-  const int64_t size = pt_qmc_row_start(ELECTRONS);
+  const int64_t size = pt_qmc_row_start(g->batch, ELECTRONS);
   void *table = ARRAY(double, 4 * size * WALKERS);
   bool holds = true;
   MUST(pt_qmc_table_copy(g->batch, table));
   for (int64_t w = 0; w < WALKERS; w++)
     for (int i = 0; i < ELECTRONS; i++)
       for (int j = 0; j < i; j++)
-        holds &= has_entry(g, table, 4 * size * w + pt_qmc_row_start(i) + j, size,
+        holds &= has_entry(g, table, 4 * size * w + pt_qmc_row_start(g->batch, i) + j, size,
                            g->positions[w][i], g->positions[w][j]);
   return holds;
 }
 
 static bool are_rows_right(const gathering *g, int i, double proposed[WALKERS][3]) {
-  const int64_t length = pt_qmc_row_length(ELECTRONS);
+  const int64_t length = pt_qmc_row_length(g->batch);
   void *rows = ARRAY(double, 8 * length * WALKERS);
   bool holds = true;
   MUST(pt_qmc_table_copy_rows(g->batch, rows));
@@ -57,9 +57,12 @@ static void move(gathering *g, int i, pt_qmc_update update) {
 }
 
 TEST(rows_are_padded_and_do_not_overlap) {
-  CHECK(pt_qmc_row_start(0) == 0 && pt_qmc_row_length(8) == 8 && pt_qmc_row_length(9) == 16);
-  for (int32_t i = 0; i < 200; i++)
-    CHECK(pt_qmc_row_start(i + 1) - pt_qmc_row_start(i) == (i + 7L) / 8 * 8);
+  pt_qmc_batch *batch = gather(ctx, 0)->batch;
+  CHECK(pt_qmc_row_start(batch, 0) == 0 && pt_qmc_row_length(batch) == 40);
+  for (int32_t i = 0; i < ELECTRONS; i++)
+    CHECK(pt_qmc_row_start(batch, i + 1) - pt_qmc_row_start(batch, i) == (i + 7L) / 8 * 8);
+  CHECK(pt_qmc_table_copy_rows(batch, NULL) == PT_ERR_INPUT && message_has("no rows"));
+  pt_qmc_batch_destroy(batch);
 }
 
 TEST(the_table_follows_moves_in_each_way) {

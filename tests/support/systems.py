@@ -26,7 +26,8 @@ def group(name, charge, size, positions=None):
         if positions is None
         else f'<attrib name="position" datatype="posArray">{words(positions)}</attrib>'
     )
-    return f'<group name="{name}" size="{size}"><parameter name="charge">{charge}</parameter>{place}</group>'
+    charged = f'<parameter name="charge">{charge}</parameter>'
+    return f'<group name="{name}" size="{size}">{charged}{place}</group>'
 
 
 def simulation(
@@ -70,10 +71,13 @@ def shells_up_to_g(kind, attributes):
     )
     size = 2 * (35 if "cartesian" in attributes else 25)
     key = "GTO" if kind == "Gaussian" else "STO"
-    collection = f"""<sposet_collection type="MolecularOrbital" source="ion0" transform="no" key="{key}">
+    row = words(np.sin(np.arange(size) ** 2 + 1))
+    collection = f"""
+        <sposet_collection type="MolecularOrbital" source="ion0" transform="no" key="{key}">
         <basisset name="LCAOBSet">
-        <atomicBasisSet type="{kind}" elementType="He" {attributes}>{groups}</atomicBasisSet></basisset>
-        <sposet name="set" size="1"><coefficient id="c" size="1">{words(np.sin(np.arange(size) ** 2 + 1))}</coefficient></sposet>
+        <atomicBasisSet type="{kind}" elementType="He" {attributes}>{groups}</atomicBasisSet>
+        </basisset>
+        <sposet name="set" size="1"><coefficient id="c" size="1">{row}</coefficient></sposet>
         </sposet_collection>"""
     return simulation(collection, 1, 0, ions=scattered(2, 2), electrons=scattered(1, 2, seed=2))
 

@@ -19,7 +19,7 @@ struct pt_qmc_batch {
   int32_t electrons, ions;
   int part_count;
   qmc_batch_part *parts;
-  bool has_table, has_old_rows;
+  bool has_table, has_rows, has_old_rows;
   int32_t moving; /* the electron of the proposal, or -1 */
 };
 

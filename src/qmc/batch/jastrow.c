@@ -44,6 +44,9 @@ static pt_status read_options(const pt_qmc_batch *batch, const pt_qmc_jastrow_op
   PT_PASS(pt_options_read(o, sizeof *o, given, "pt_qmc_jastrow_options"));
   PT_PASS(
       check_spline(o->coefficients ? o->coefficient_count : 0, 4, MOST_COEFFICIENTS, o->cutoff));
+  if (batch->cell.kind != QMC_OPEN && o->cutoff > batch->cell.radius * (1 + 1e-6))
+    return PT_FAIL(PT_ERR_INPUT, "the cutoff is %g, beyond the Wigner-Seitz radius %.10g; lower it",
+                   o->cutoff, batch->cell.radius);
   PT_PASS(pt_qmc_check_range("electrons", o->first, o->end, batch->electrons));
   PT_PASS(pt_qmc_check_range("partners", o->first_partner, o->end_partner,
                              o->partners_are_ions ? batch->ions : batch->electrons));
@@ -125,6 +128,7 @@ pt_status pt_qmc_jastrow_sum(pt_qmc_jastrow *jastrow, pt_qmc_output output, doub
 pt_status pt_qmc_jastrow_change(pt_qmc_jastrow *jastrow, int32_t first, int32_t count,
                                 const double *proposed, pt_qmc_output output, double *changes,
                                 double *gradients) {
+  if (!proposed) return PT_FAIL(PT_ERR_INPUT, "the proposed positions are NULL; give an array");
   return run(jastrow, output,
              (qmc_call){QMC_PROBE, first, count, gradients ? 4 : 1, .in = proposed,
                         .in_width = 3L * count, .results = count,

@@ -1,8 +1,11 @@
 /* The public table of distances. */
 #include "qmc/batch/batch.h"
 
-int64_t pt_qmc_row_start(int32_t i) { return qmc_row_start(i); }
-int64_t pt_qmc_row_length(int32_t electrons) { return qmc_row_length(electrons); }
+int64_t pt_qmc_row_start(const pt_qmc_batch *batch, int32_t i) {
+  (void)batch;
+  return qmc_row_start(i);
+}
+int64_t pt_qmc_row_length(const pt_qmc_batch *batch) { return qmc_row_length(batch->electrons); }
 
 static size_t table_bytes(const pt_qmc_batch *batch) {
   return 4 * (size_t)qmc_row_start(batch->electrons) * batch->parts->kernels->number_size;
@@ -25,7 +28,7 @@ pt_status pt_qmc_table_propose(pt_qmc_batch *batch, int32_t electron, const doub
   batch->moving = -1, batch->has_old_rows = with_old_rows;
   PT_PASS(pt_qmc_batch_call(batch, &(qmc_call){QMC_PROPOSE, electron, .variant = with_old_rows,
                                                .in = proposed, .in_width = 3}));
-  batch->moving = electron;
+  batch->moving = electron, batch->has_rows = true;
   return PT_OK;
 }
 
@@ -69,6 +72,8 @@ pt_status pt_qmc_table_copy(pt_qmc_batch *batch, void *table) {
 }
 
 pt_status pt_qmc_table_copy_rows(pt_qmc_batch *batch, void *rows) {
+  if (!batch->has_rows)
+    return PT_FAIL(PT_ERR_INPUT, "there are no rows; call pt_qmc_table_propose first");
   const size_t bytes =
       4 * (size_t)qmc_row_length(batch->electrons) * batch->parts->kernels->number_size;
   for (const qmc_batch_part *p = batch->parts; p < batch->parts + batch->part_count; p++)

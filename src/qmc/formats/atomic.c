@@ -21,11 +21,13 @@ static qmc_basis_group read_style(qmc_reader *r, const pt_tree *set) {
       pt_markup_choice(m, pt_attribute(set, "angular"), "default spherical cartesian", NOT_SAID);
   const int order = pt_markup_choice(m, pt_attribute(set, "expandYlm"),
                                      "gaussian yes pyscf natural no Gamess", 0);
-  return (qmc_basis_group){
-      pt_qmc_species_named(r, pt_markup_need(m, set, "elementType species")),
-      .expansion = angular == CARTESIAN ? QMC_CARTESIAN : EXPANSIONS[order],
-      .negates_odd_m = angular == NOT_SAID && EXPANSIONS[order] != QMC_AS_PYSCF,
-      .is_normalised = pt_markup_flag(m, pt_attribute(set, "normalized"), true)};
+  if (angular == NOT_SAID && EXPANSIONS[order] == QMC_AS_PYSCF)
+    PT_MARKUP_REFUSE(m, set, "the order pyscf needs angular=\"spherical\"; add that");
+  return (qmc_basis_group){pt_qmc_species_named(r, pt_markup_need(m, set, "elementType species")),
+                           .expansion = angular == CARTESIAN ? QMC_CARTESIAN : EXPANSIONS[order],
+                           .negates_odd_m = angular == NOT_SAID,
+                           .is_normalised =
+                               pt_markup_flag(m, pt_attribute(set, "normalized"), true)};
 }
 
 static int highest_l(const qmc_basis_group *style) {
@@ -110,6 +112,11 @@ static void read_stored_group(pt_markup *m, const pt_h5 *stored, qmc_basis_group
   add_stored_text(m, stored, "type", &texts);
   group.is_slater = is_slater(m, texts.first, false);
   PT_MARKUP_TRY(m, pt_h5_read_count(stored, "l", 0, highest_l(&group), &l));
+  if (group.is_slater || (l > 0 && group.expansion == QMC_ONE_M))
+    PT_MARKUP_TRY(m, PT_REFUSE(stored->path, 0,
+                               "%s: Slater functions and expandYlm no are not supported from HDF5; "
+                               "give the basis in XML",
+                               stored->name));
   PT_MARKUP_TRY(m, pt_h5_read_count(stored, "NbRadFunc", 1, MOST_MEMBERS, &group.radial_count));
   if (!PT_MARKUP_TAKE(m, radials, group.radial_count)) return;
   group.l = (int32_t)l, group.radials = radials;

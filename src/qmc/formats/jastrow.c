@@ -25,13 +25,23 @@ static double read_cutoff(qmc_reader *r, const pt_tree *correlation) {
   return fmin(cutoff, cell->radius);
 }
 
+static const double *values_of(const qmc_input *input, const qmc_listing *listing) {
+  return &input->system.terms[listing->term].parameters[listing->first];
+}
+
 /* Listings with one id follow the same variables. */
-static int32_t variable_for(qmc_input *input, const qmc_listing *own) {
+static int32_t variable_for(qmc_reader *r, const qmc_listing *own) {
+  qmc_input *input = r->input;
   const qmc_listing *others = input->listings.items;
-  for (int64_t k = 0; k < input->listings.count && *own->id; k++)
-    if (others[k].variable >= 0 && others[k].count == own->count &&
-        strcmp(others[k].id, own->id) == 0)
-      return others[k].variable;
+  for (int64_t k = 0; k < input->listings.count && *own->id; k++) {
+    if (others[k].variable < 0 || others[k].count != own->count ||
+        strcmp(others[k].id, own->id) != 0)
+      continue;
+    for (int32_t n = 0; n < own->count; n++)
+      if (values_of(input, own)[n] != values_of(input, &others[k])[n])
+        r->clashing_listing = own->element;
+    return others[k].variable;
+  }
   return (input->variable_count += own->count) - own->count;
 }
 
@@ -49,7 +59,7 @@ static void read_listing(qmc_reader *r, pt_tree *element, qmc_term *term, int32_
                          count,
                          -1};
   if (pt_markup_flag(m, pt_attribute(element, "optimize"), true))
-    listing.variable = variable_for(r->input, &listing);
+    listing.variable = variable_for(r, &listing);
   PT_MARKUP_TRY(m, PT_APPEND(&r->input->listings, listing));
 }
 
@@ -148,6 +158,8 @@ static void read_jastrow(qmc_reader *r, const pt_tree *jastrow) {
       m, jastrow,
       (pt_vocabulary){"name type function source print optimize spin gpu", "correlation"});
   pt_qmc_names_ions(r, pt_attribute(jastrow, "source"));
+  if (!pt_markup_flag(m, pt_attribute(jastrow, "optimize"), true))
+    pt_markup_warn(m, jastrow, "optimize has no effect here; give it to the coefficients");
   qmc_term *first = &s->terms[s->term_count];
   PT_EACH_ELEMENT(correlation, jastrow, "correlation") {
     qmc_term *term = &s->terms[s->term_count++];

@@ -71,14 +71,24 @@ pt_tree *pt_parameter(const pt_tree *parent, const char *names) {
   return last;
 }
 
+void pt_markup_warn_unknown(const pt_markup *m, const pt_tree *element, const pt_tree *attribute) {
+  pt_markup_warn(m, attribute, "the attribute '%s' of <%s> is unknown, and has no effect",
+                 attribute->name, element->name);
+}
+
+static void check_parameter(const pt_markup *m, const pt_tree *parameter) {
+  PT_EACH_CHILD(child, parameter)
+    if (child->kind == PT_TEXT && !pt_is_one_of(child->name, "name units condition"))
+      pt_markup_warn_unknown(m, parameter, child);
+}
+
 void pt_markup_check(pt_markup *m, const pt_tree *element, pt_vocabulary known) {
   PT_EACH_CHILD(child, element) {
     if (child->kind == PT_TEXT) {
       if (!pt_is_one_of(child->name, known.attributes ? known.attributes : ""))
-        pt_markup_warn(m, child, "the attribute '%s' of <%s> is unknown, and has no effect",
-                       child->name, element->name);
+        pt_markup_warn_unknown(m, element, child);
     } else if (pt_word_index(name_of(child), known.parameters) >= 0) {
-      continue;
+      check_parameter(m, child);
     } else if (strcmp(child->name, "parameter") == 0) {
       PT_MARKUP_REFUSE(m, child, "the parameter '%s' of <%s> is not supported; mend or remove it",
                        name_of(child), element->name);

@@ -53,6 +53,8 @@ typedef struct {
   const char *attributes, *elements, *parameters;
 } pt_vocabulary;
 
+void pt_markup_warn_unknown(const pt_markup *m, const pt_tree *element, const pt_tree *attribute);
+
 /* Warns of other attributes, and refuses other elements and parameters. */
 void pt_markup_check(pt_markup *m, const pt_tree *element, pt_vocabulary known);
 

@@ -6,6 +6,7 @@
 
 /* Further out, a position would have lost half of its digits. */
 static const double FURTHEST = 1e8;
+static const double NEAR_A_WALL = 3;
 
 static bool is_periodic(pt_markup *m, const pt_tree *bconds) {
   if (!bconds || pt_span_is(pt_span_of(bconds->text), "p p p")) return true;
@@ -40,6 +41,7 @@ void pt_qmc_read_cell(qmc_reader *r, const pt_tree *cell) {
     return;
   }
   pt_markup_need_bohr(m, lattice);
+  pt_markup_need_bohr(m, rs);
   pt_markup_numbers(m, lattice, 9, r->lattice);
   const double scale = pt_markup_positive(m, pt_parameter(cell, "scale"), 1);
   for (int k = 0; k < 9; k++) r->lattice[k] *= scale;
@@ -53,7 +55,7 @@ void pt_qmc_read_cell(qmc_reader *r, const pt_tree *cell) {
 
 static const pt_tree *attrib_of(const pt_tree *parent, const char *name) {
   PT_EACH_ELEMENT(attrib, parent, "attrib")
-    if (strcmp(pt_attribute_text(attrib, "name", ""), name) == 0) return attrib;
+    if (pt_word_index(pt_attribute_text(attrib, "name", ""), name) == 0) return attrib;
   return NULL;
 }
 
@@ -62,7 +64,7 @@ static void check_attribs(pt_markup *m, const pt_tree *parent, const char *known
     pt_markup_check(m, attrib, (pt_vocabulary){"name datatype condition units size"});
     pt_markup_choice(m, pt_markup_need(m, attrib, "name"), known, 0);
     if (attrib != attrib_of(parent, pt_attribute_text(attrib, "name", "")))
-      PT_MARKUP_REFUSE(m, attrib, "this <attrib> repeats or misspells a name; keep one of each");
+      PT_MARKUP_REFUSE(m, attrib, "this <attrib> repeats a name; keep one of each");
   }
 }
 
@@ -188,7 +190,8 @@ static void check_places(qmc_reader *r, const pt_tree *set) {
   for (int64_t i = 0; i < s->ions; i++) {
     const double *at = &s->ion_positions[3 * i];
     for (int a = 0; a < 3 && s->has_walls; a++)
-      is_outside |= fabs(qmc_dot(at, s->walls[a]) - 0.5) >= 0.5;
+      is_outside |= fabs(qmc_dot(at, s->walls[a]) - 0.5) >=
+                    0.5 - NEAR_A_WALL * sqrt(qmc_dot(s->walls[a], s->walls[a]));
     for (int64_t j = 0; j < i; j++)
       if (pt_qmc_cell_distance(&s->cell, at, &s->ion_positions[3 * j]) < 1e-6)
         PT_MARKUP_REFUSE(r->markup, set, "two ions are at %g %g %g; remove one", at[0], at[1],
@@ -196,8 +199,9 @@ static void check_places(qmc_reader *r, const pt_tree *set) {
   }
   if (is_outside)
     pt_markup_warn(r->markup, set,
-                   "an ion is not inside the lattice, which with bconds n n n no electron may "
-                   "leave; move the ions, or leave the lattice out");
+                   "an ion is not %g bohr inside the lattice, which with bconds n n n no electron "
+                   "may leave; move the ions, or leave the lattice out",
+                   NEAR_A_WALL);
 }
 
 void pt_qmc_read_ions(qmc_reader *r, const pt_tree *set) {
@@ -217,7 +221,9 @@ void pt_qmc_read_ions(qmc_reader *r, const pt_tree *set) {
   for (int32_t g = 0; g < p.group_count; g++) {
     s->species[g].first = s->ions;
     s->species[g].end = s->ions = sort_group(&p, g, s->ions, s->ion_positions, r->ion_order);
-    s->species[g].charge = pt_markup_real(m, pt_parameter(p.groups[g], "charge"), 0);
+    const pt_tree *charge = pt_parameter(p.groups[g], "charge");
+    s->species[g].charge = pt_markup_real(m, charge, 0);
+    if (!charge) pt_markup_warn(m, p.groups[g], "these ions have no charge, so it is 0");
   }
   check_places(r, set);
 }

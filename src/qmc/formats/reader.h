@@ -28,6 +28,7 @@ typedef struct {
 
   bool is_legacy; /* of the project */
   double max_seconds;
+  const pt_tree *clashing_listing; /* has the id of another, but not its values */
 } qmc_reader;
 
 /* In the order in which they must be called. */

@@ -66,6 +66,10 @@ static void read_optimiser(const qmc_reader *r, const pt_tree *qmc, qmc_section 
     if (pt_markup_real(m, cost, 0) != 0 && pt_word_index(name, "energy") < 0)
       pt_markup_warn(m, cost, "the cost '%s' is left out: only the energy is minimised", name);
   }
+  if (s->method == QMC_LINEAR && r->clashing_listing)
+    PT_MARKUP_REFUSE(m, r->clashing_listing,
+                     "these values differ from others with the same id, so they cannot be "
+                     "optimised; give them an id of their own");
   if (s->method == QMC_LINEAR && r->input->variable_count == 0)
     PT_MARKUP_REFUSE(m, qmc, "there is nothing to optimise; add a Jastrow factor, or use vmc");
 }
@@ -75,6 +79,7 @@ typedef struct {
   qmc_section section;
   const pt_tree *element;
   int64_t samples, steps_between_samples;
+  bool has_total; /* of walkers */
 } request;
 
 static void read_counts(const qmc_reader *r, const pt_tree *qmc, request *wanted) {
@@ -87,6 +92,7 @@ static void read_counts(const qmc_reader *r, const pt_tree *qmc, request *wanted
                      "; give one of the two",
                      total, r->ranks, shares);
   wanted->section.walkers = total ? total : shares;
+  wanted->has_total = total > 0;
   wanted->samples =
       pt_max(count_of(m, qmc, "samples"), r->ranks * count_of(m, qmc, "samplesperthread"));
   wanted->steps_between_samples =
@@ -140,7 +146,8 @@ static void add_section(const qmc_reader *r, const request *wanted, int64_t *pre
               *last = all->count ? (qmc_section *)all->items + all->count - 1 : NULL;
   if (last && last->samples && s.method == QMC_DMC) *present = last->samples;
   else if (last) last->samples = 0;
-  if (s.method == QMC_DMC && s.is_legacy && s.walkers <= *present) s.walkers = 0;
+  if (s.method == QMC_DMC && s.is_legacy && !wanted->has_total && s.walkers <= *present)
+    s.walkers = 0;
   if (!s.walkers && !*present)
     s.walkers = s.method == QMC_DMC && s.target ? s.target : USUAL_WALKERS;
   if (s.walkers) *present = s.walkers;
@@ -167,7 +174,7 @@ static void add_loop(const qmc_reader *r, const pt_tree *loop, int64_t *present)
   }
   for (int64_t k = 0; k < turns * body.count && pt_markup_ok(m); k++) {
     request wanted = ((const request *)body.items)[k % body.count];
-    wanted.section.inherits_shift = k >= body.count;
+    wanted.section.next_turn = k + body.count < turns * body.count ? body.count : 0;
     add_section(r, &wanted, present);
   }
   pt_list_free(&body);

@@ -41,6 +41,10 @@ static void note_part(pt_markup *m, outline *found, pt_tree *element) {
                        "a second <%s>%s is not supported; keep this one or that at %s:%" PRId64,
                        element->name, which == IONS ? " beside the electrons 'e'" : "", other->path,
                        other->line);
+    if (found->sections.count)
+      PT_MARKUP_REFUSE(m, element,
+                       "<%s> after a section is not supported; move it up, or split the input",
+                       element->name);
     found->singles[which] = element;
   } else if (pt_is_one_of(element->name, "qmc loop")) {
     PT_MARKUP_TRY(m, pt_list_append(&found->sections, (const void *)&element, sizeof(pt_tree *)));
@@ -53,7 +57,13 @@ static void note_part(pt_markup *m, outline *found, pt_tree *element) {
 
 /* Gives the nodes that stand in the place of `element`. */
 static pt_tree *open_wrapper(pt_markup *m, outline *found, const pt_tree *element) {
-  if (strcmp(element->name, "include") != 0) return element->first;
+  if (strcmp(element->name, "include") != 0) {
+    pt_markup_count(m, pt_attribute(element, "dim"), 3, 3, 3);
+    PT_EACH_CHILD(child, element)
+      if (child->kind == PT_TEXT && strcmp(child->name, "dim") != 0 && !strchr(child->name, ':'))
+        pt_markup_warn_unknown(m, element, child);
+    return element->first;
+  }
   pt_tree *root = NULL;
   pt_markup_check(m, element, (pt_vocabulary){"href"});
   if (++found->includes > MOST_INCLUDES)

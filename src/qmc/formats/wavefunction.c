@@ -45,10 +45,18 @@ static qmc_orbital_source find_source(pt_markup *m, const pt_tree *wavefunction,
                                       const pt_tree *determinants, const pt_tree *determinant) {
   const pt_tree *reference = pt_attribute(determinant, "sposet");
   const char *name = reference ? reference->text : pt_attribute_text(determinant, "id", NULL);
-  PT_EACH_ELEMENT(collection, wavefunction, COLLECTIONS)
-    PT_EACH_ELEMENT(set, collection, "sposet")
+  bool has_sets = false;
+  PT_EACH_ELEMENT(collection, wavefunction, COLLECTIONS) {
+    PT_EACH_ELEMENT(set, collection, "sposet") {
       if (name && strcmp(name, pt_attribute_text(set, "name id", "")) == 0)
         return (qmc_orbital_source){collection, set};
+      has_sets = true;
+    }
+  }
+  if (!reference && has_sets &&
+      !pt_next_element(determinant->first, "coefficient coefficients occupation"))
+    PT_MARKUP_REFUSE(m, determinant,
+                     "the <determinant> names no <sposet>; give it the attribute sposet");
   if (reference) PT_MARKUP_REFUSE(m, reference, "there is no <sposet> called '%s'; add it", name);
   const pt_tree *only = pt_attribute(determinants, "type")
                             ? NULL
@@ -66,6 +74,9 @@ static void read_plane_waves(qmc_reader *r, qmc_orbital_source source, qmc_orbit
     PT_MARKUP_REFUSE(m, twist,
                      "the twist %s makes plane waves complex, which is not supported; give 0 0 0",
                      twist->text);
+  const pt_tree *number = pt_attribute(source.collection, "twistnum");
+  if (pt_markup_count(m, number, -1, INT32_MAX, 0) > 0)
+    PT_MARKUP_REFUSE(m, number, "plane waves have no twistnum but 0; leave it out");
   bool is_closed = true;
   PT_MARKUP_TRY(
       m, pt_qmc_plane_waves(m->arena, &r->system->cell, orbitals->count, orbitals, &is_closed));
@@ -98,6 +109,9 @@ static void read_orbitals(qmc_reader *r, qmc_orbital_source source, qmc_orbitals
   if (orbitals->kind == QMC_PLANE_WAVES && is_open)
     PT_MARKUP_REFUSE(m, source.collection,
                      "plane waves need a periodic cell; give a <simulationcell> with bconds p p p");
+  if (orbitals->kind != QMC_PLANE_WAVES && pt_attribute(source.set, "twist"))
+    PT_MARKUP_REFUSE(m, source.set, "a twist is not supported here; give it to <%s>",
+                     source.collection->name);
   if (!pt_markup_ok(m)) return;
   if (orbitals->kind == QMC_PLANE_WAVES) read_plane_waves(r, source, orbitals);
   if (orbitals->kind == QMC_ATOMIC) pt_qmc_read_atomic(r, source, orbitals);

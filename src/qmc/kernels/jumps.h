@@ -10,6 +10,7 @@ static void jump(const walker *w, int32_t index, truth lanes) {
   const int64_t k = index - d.first;
   const point to = pick_point(lanes, get_point((points){offer_of(w, index) + 1, 1}, 0),
                               get_point(w->positions, index));
+  if (w->system->has_walls) lanes &= is_within(w->system->walls, to, 0.5);
   const real ratio =
       row_products(d.inverse + k * d.n, trial_orbitals(w, &d, to, lanes), d.n, 1).at[0];
   fill_ion_row(w, to, 0, w->system->ions, false);

@@ -27,7 +27,7 @@ typedef struct {
   bool branches;
 
   double shift_i, shift_s, least_share; /* the linear method */
-  bool inherits_shift;                  /* from the last turn of its loop */
+  int64_t next_turn; /* sections until its loop repeats it, with the shift_s that it leaves; or 0 */
 } qmc_section;
 
 /* Some parameters of a Jastrow term, as one element lists them. */

@@ -38,17 +38,20 @@ static void fill_pencil(const qmc_moments *m, double shift_i, double shift_s, co
 }
 
 /* Of the vectors that lower the energy, that with most of the present Psi in it. Noise makes lower
- * ones that have next to none. NULL if there is none. */
+ * ones that have next to none. Near the minimum it can also raise the right one a little, so a
+ * vector that is mostly Psi counts in any case. NULL if there is none. */
 static const double *choose_vector(const pencil *p) {
   const double *best = NULL;
   double best_share = 0;
   for (int64_t k = 0; k < p->n; k++) {
     const double *c = p->vectors + k * p->n;
-    if (p->imaginary_parts[k] != 0 || !(p->real_parts[k] * p->divisors[k] < 0)) continue;
+    if (p->imaginary_parts[k] != 0) continue;
     double norm = 0;
     for (int64_t j = 0; j < p->n; j++)
       for (int64_t i = 0; i < p->n; i++) norm += c[i] * p->overlap[j * p->n + i] * c[j];
-    if (c[0] * c[0] / norm > best_share) best_share = c[0] * c[0] / norm, best = c;
+    const double share = c[0] * c[0] / norm;
+    const bool lowers = p->real_parts[k] * p->divisors[k] < 0;
+    if (share > best_share && (lowers || share > 0.5)) best_share = share, best = c;
   }
   return best;
 }
@@ -114,23 +117,25 @@ static pt_status optimise(const qmc_walk *walk, qmc_moments *m) {
   const qmc_section *s = walk->section;
   double *change = NULL;
   pt_status status = PT_NEW(change, 2 * m->size);
-  if (!s->inherits_shift) run->shift_s = s->shift_s;
-  if (status == PT_OK && run->ctx->rank == 0) status = propose(m, s->shift_i, run->shift_s, change);
+  if (status == PT_OK && run->ctx->rank == 0) status = propose(m, s->shift_i, s->shift_s, change);
   PT_TRY(pt_agree(run->ctx, status));
   pt_broadcast(run->ctx, change, (size_t)m->size * sizeof *change);
   double *values = change + m->size;
   get_variables(run->input, values);
   const double share = pt_qmc_effective_share(m, change);
-  if (set_variables(run->input, values, change + 1) && share >= s->least_share) {
-    if (run->shift_s > 0.01) run->shift_s /= 4;
-  } else {
+  bool has_step = false;
+  for (int64_t i = 1; i < m->size; i++) has_step |= change[i] != 0;
+  double shift = s->shift_s > 0.01 ? s->shift_s / 4 : s->shift_s;
+  if (!has_step || !set_variables(run->input, values, change + 1) || !(share >= s->least_share)) {
     set_variables(run->input, values, NULL);
-    run->shift_s = fmax(4 * run->shift_s, 0.01);
-    pt_warn(run->ctx->log,
-            "series %" PRId64 ": the step in the parameters went too far, and is "
-            "undone; shift_s is now %g",
-            walk->series->number, run->shift_s);
+    shift = fmax(4 * s->shift_s, 0.01);
+    pt_warn(run->ctx->log, "series %" PRId64 ": %s; shift_s is now %g", walk->series->number,
+            has_step ? "the step in the parameters went too far, and is undone"
+                     : "the samples show no step in the parameters that lowers the energy",
+            shift);
   }
+  qmc_section *all = run->input->sections.items;
+  if (s->next_turn) all[s - all + s->next_turn].shift_s = shift;
   status = pt_qmc_population_prepare(&run->population);
 done:
   pt_free(change);
@@ -165,7 +170,8 @@ pt_status pt_qmc_run_linear(qmc_walk *walk) {
   pt_qmc_warm_up(walk);
   walk->order.differentiates = true;
   PT_TRY(pt_qmc_run_blocks(walk, run_block, &m));
-  if (walk->series->blocks == s->blocks) PT_TRY(optimise(walk, &m));
+  if (walk->series->blocks < s->blocks) goto done; /* out of time */
+  PT_TRY(optimise(walk, &m));
   if (run->writes_files) status = pt_qmc_write_wavefunction(run->ctx, run->input, path);
 done:
   pt_qmc_moments_destroy(&m);

@@ -87,11 +87,13 @@ static pt_status deliver(qmc_population *all, shipment *s, pt_status status) {
   return status;
 }
 
-pt_status pt_qmc_population_deal(qmc_population *all, const qmc_ensemble *ensemble, int64_t count) {
+pt_status pt_qmc_population_deal(qmc_population *all, const qmc_ensemble *ensemble, int64_t count,
+                                 bool keeps_weights) {
   shipment s = {ensemble->numbers, {qmc_parcel_size(ensemble->numbers)}};
   const pt_status status = pt_layout_even(all->ctx, count, all->parts, 1, &s.layout);
   for (int64_t k = 0; k < ensemble->parcels.count && status == PT_OK; k++) {
     qmc_parcel *parcel = qmc_ensemble_at(ensemble, k);
+    if (!keeps_weights) parcel->member.weight = 1;
     for (int64_t id = ensemble->first + k; id < count; id += ensemble->total) {
       parcel->member.id = (uint64_t)id;
       ship(all->ctx, &s, parcel, pt_layout_part_of(&s.layout, id));

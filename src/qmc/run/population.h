@@ -31,7 +31,8 @@ void pt_qmc_population_total(qmc_population *all, double totals[QMC_SUMS]);
 
 /* Fills empty crowds evenly. Walker k gets the id k, and the ensemble's positions k modulo its
  * size. */
-pt_status pt_qmc_population_deal(qmc_population *all, const qmc_ensemble *ensemble, int64_t count);
+pt_status pt_qmc_population_deal(qmc_population *all, const qmc_ensemble *ensemble, int64_t count,
+                                 bool keeps_weights);
 
 /* Local. Adds the positions of the walkers to a route of parcels, with `offset` added to their ids.
  * If `end` is positive, it leaves out those whose ids then reach it. */

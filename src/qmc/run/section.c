@@ -70,11 +70,15 @@ static pt_status record_block(const qmc_walk *walk, const double sums[QMC_SUMS],
 }
 
 /* Makes the walkers the run's ensemble, and writes that if the section asks for it. */
-static pt_status keep_walkers(const qmc_walk *walk, const record *r) {
+/* A section that has taken samples leaves those in place of its walkers. */
+static pt_status keep_walkers(qmc_walk *walk, const record *r, bool is_over) {
   qmc_run *run = walk->run;
   pt_route route = {0};
+  const bool has_samples = is_over && walk->samples.record_size;
   const pt_status status = pt_qmc_ensemble_collect(
-      run->ctx, &route, pt_qmc_population_sample(&run->population, 0, 0, &route), &run->ensemble);
+      run->ctx, has_samples ? &walk->samples : &route,
+      has_samples ? PT_OK : pt_qmc_population_sample(&run->population, 0, 0, &route),
+      &run->ensemble);
   pt_route_destroy(&route);
   if (status != PT_OK || !r->walker_path) return status;
   return pt_qmc_write_walkers(run->ctx, r->walker_path, r->blocks.count, &run->ensemble);
@@ -94,7 +98,8 @@ static pt_status run_all_blocks(qmc_walk *walk, qmc_block_runner *run_block, voi
     PT_PASS(record_block(walk, sums, now - started, r));
     /* An inverse from the first positions may be ill-conditioned, and its error would stay. */
     walk->order.rebuilds = is_multiple(done, s->rebuild_period) || (done == 1 && s->rebuild_period);
-    if (is_multiple(done, s->checkpoint_period) && done < s->blocks) PT_PASS(keep_walkers(walk, r));
+    if (is_multiple(done, s->checkpoint_period) && done < s->blocks)
+      PT_PASS(keep_walkers(walk, r, false));
     if (s->max_seconds > 0)
       run->is_out_of_time = pt_any(run->ctx, now - run->started > s->max_seconds);
     if (pt_progress_due(&walk->progress, now))
@@ -102,7 +107,7 @@ static pt_status run_all_blocks(qmc_walk *walk, qmc_block_runner *run_block, voi
                        "series %" PRId64 ", block %" PRId64 " of %" PRId64 ", energy %.6f",
                        walk->series->number, done, s->blocks, sums[QMC_ENERGY] / sums[QMC_WEIGHT]);
   }
-  return keep_walkers(walk, r);
+  return keep_walkers(walk, r, true);
 }
 
 pt_status pt_qmc_run_blocks(qmc_walk *walk, qmc_block_runner *run_block, void *method) {
@@ -136,7 +141,7 @@ static pt_status deal_walkers(qmc_walk *walk) {
   for (int part = 0; part < all->parts; part++)
     pt_qmc_crowd_reset(&all->crowds[part], pt_qmc_plan(system, s->drifts),
                        s->method == QMC_LINEAR ? qmc_derivative_count(system) : 0);
-  return pt_qmc_population_deal(all, &run->ensemble, walk->walkers);
+  return pt_qmc_population_deal(all, &run->ensemble, walk->walkers, s->method == QMC_DMC);
 }
 
 pt_status pt_qmc_run_section(qmc_run *run, int64_t index, pt_qmc_series *series) {

@@ -18,7 +18,6 @@ typedef struct {
   bool is_out_of_time;
   qmc_population population;
   qmc_ensemble ensemble;
-  double shift_s; /* as the last optimisation left it */
 } qmc_run;
 
 typedef struct {

@@ -62,8 +62,5 @@ static pt_status run_block(qmc_walk *walk, void *method, double sums[QMC_SUMS]) 
 pt_status pt_qmc_run_vmc(qmc_walk *walk) {
   int64_t rounds = 0;
   pt_qmc_warm_up(walk);
-  PT_PASS(pt_qmc_run_blocks(walk, run_block, &rounds));
-  return rounds
-             ? pt_qmc_ensemble_collect(walk->run->ctx, &walk->samples, PT_OK, &walk->run->ensemble)
-             : PT_OK;
+  return pt_qmc_run_blocks(walk, run_block, &rounds);
 }
