@@ -60,6 +60,7 @@ class Input(QmcTest):
                 ('format="xml"', 'format="xml" DLA="yes"', "DLA"),
                 ('X.xml"', 'X.xml" nrule="9"', "nrule"),
                 ('X.xml"', 'Y.xml"', "Y.xml"),
+                ('X.xml"', 'gas.xml"', "no pseudopotential"),
                 (f'<pseudo elementType="X" href="{EXAMPLES}/X.xml"/>', "", "'X'"),
             ],
         )
@@ -77,6 +78,7 @@ class Input(QmcTest):
             section("dmc", timestep=0): "timestep",
             section("dmc", nonlocalmoves="v2"): "v2",
             section("dmc", reconfiguration="yes"): "reconfiguration",
+            section("dmc", branching_cutoff_scheme="ZSGMA"): "ZSGMA",
             section("linear", MinMethod="descent"): "descent",
         }
         changes = [("</simulation>", f"{new}</simulation>", name) for new, name in faults.items()]
@@ -122,7 +124,14 @@ class Input(QmcTest):
 
     def test_observables_and_unknown_attributes_get_a_warning_and_hints_none(self):
         hints = section(
-            "linear", 'gpu="yes"', total_walkers=3, crowds=2, usebuffer="yes", exp0=-6, minwalkers=0
+            "linear",
+            'gpu="yes"',
+            total_walkers=3,
+            crowds=2,
+            usebuffer="yes",
+            exp0=-6,
+            minwalkers=0,
+            line_search="no",
         )
         text = systems.example("helium", hints)
         self.assertEqual(self.simulate(text).messages, [])
@@ -146,6 +155,10 @@ class Input(QmcTest):
         text = text.replace("<random", box)
         self.assertIn("inside", self.simulate(text.replace(">0 0 0<", ">9 9 1<")).errors)
         self.assertEqual(self.simulate(text.replace(">0 0 0<", ">9 9 9<")).messages, [])
+
+    def test_dmc_without_a_count_of_walkers_gets_a_warning(self):
+        run = self.simulate(systems.example("helium", section(), section("dmc")))
+        self.assertIn("only 8 walkers", run.errors)
 
     def test_check_runs_nothing(self):
         run = self.simulate(systems.example("gas"), "--check")

@@ -171,11 +171,16 @@ class Sampled(QmcTest):
 
     def test_the_gas_example_gives_qmcpack_s_energies(self):
         run = self.simulate(systems.example("gas"))
-        self.assert_agrees(self.energy(run, -2), GAS_VMC)
-        self.assert_agrees(self.energy(run), GAS_DMC)
+        self.assert_agrees(self.energy(run, -2), (-0.4643, 0.0054))
+        self.assert_agrees(self.energy(run), (-0.5690, 0.0037))
 
     def test_each_kind_of_t_move_gives_qmcpack_s_energy(self):
-        from_qmcpack = TMOVES
+        from_qmcpack = {
+            "no": (-2.3329, 0.0012),
+            "v0": (-2.3325, 0.0012),
+            "v1": (-2.3323, 0.0015),
+            "v3": (-2.3323, 0.0015),
+        }
         start = section(total_walkers=256, warmupsteps=50, timestep=1)
         for kind, expected in from_qmcpack.items():
             with self.subTest(kind):

@@ -95,6 +95,8 @@ void pt_qmc_read_hamiltonian(qmc_reader *r, const pt_tree *hamiltonian) {
     PT_MARKUP_REFUSE(m, hamiltonian,
                      "default=\"no\" is not supported; the kinetic energy is always there");
   PT_EACH_ELEMENT(term, hamiltonian, "pairpot constant") read_term(r, term);
+  if (r->system->ions && !r->system->ions_attract)
+    pt_markup_warn(m, hamiltonian, "no term acts between the electrons and the ions");
   pt_qmc_skip_estimators(m, hamiltonian);
 }
 

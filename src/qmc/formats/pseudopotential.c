@@ -1,5 +1,6 @@
 /* <pseudo>, and the FSATOM file that it names. */
 #include <math.h>
+#include <string.h>
 
 #include "base/integers.h"
 #include "qmc/formats/reader.h"
@@ -74,6 +75,9 @@ static void choose_local(pt_markup *m, const pt_tree *all, const pt_tree *named,
 static void read_file(semilocal *file, const pt_tree *root, const pt_tree *pseudo,
                       qmc_species *species) {
   pt_markup *m = file->markup;
+  if (strcmp(root->name, "pseudo") != 0)
+    PT_MARKUP_REFUSE(m, pseudo, "%s is no pseudopotential; name a file that starts with <pseudo>",
+                     root->path);
   pt_markup_check(m, root,
                   (pt_vocabulary){"version noNamespaceSchemaLocation",
                                   "header grid semilocal pseudowave-functions"});

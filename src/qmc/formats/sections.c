@@ -12,11 +12,14 @@ static const char PARAMETERS[] =
     "samplesperthread stepsbetweensamples steps_between_samples warmupsteps warmup_steps timestep "
     "tau time_step usedrift use_drift blocks_between_recompute max_seconds maxcpusecs "
     "targetwalkers target_walkers nonlocalmoves nonlocalmove feedback reconfiguration "
-    "debug_disable_branching MinMethod shift_i shift_s minwalkers "
+    "MaxAge sigmaBound branching_cutoff_scheme debug_disable_branching MinMethod shift_i shift_s "
+    "minwalkers "
     /* These only tune QMCPACK. */
     "crowds reserve usebuffer nonlocalpp use_nonlocalpp_deriv stabilizerscale beta maxweight "
     "gevmethod sr_tau max_param_change max_relative_cost_change minimumtargetwalkers debug_checks "
-    "crowd_serialize_walkers bigchange exp0 alloweddifference stepsize nstabilizers";
+    "crowd_serialize_walkers bigchange exp0 alloweddifference stepsize nstabilizers "
+    "line_search max_relative_change chase_lowest chase_closest block_lm nblocks nolds nkept "
+    "opt_num_crowds max_its cgsteps eigcg stabilizermethod estimator_period";
 
 /* 0 if it is absent. */
 static int64_t count_of(pt_markup *m, const pt_tree *qmc, const char *names) {
@@ -49,6 +52,11 @@ static void read_diffusion(pt_markup *m, const pt_tree *qmc, qmc_section *s) {
   s->jumps = JUMPS[pt_markup_choice(m, pt_parameter(qmc, "nonlocalmoves nonlocalmove"),
                                     "no yes v0 v1 v3", 0)];
   s->feedback = pt_markup_positive(m, pt_parameter(qmc, "feedback"), 1);
+  s->sigma_bound = pt_markup_positive(m, pt_parameter(qmc, "sigmaBound"), 10);
+  pt_markup_choice(m, pt_parameter(qmc, "branching_cutoff_scheme"), "classic", 0);
+  const pt_tree *age = pt_parameter(qmc, "MaxAge");
+  if (age)
+    pt_markup_warn(m, age, "MaxAge is left out: a walker that sticks is treated like any other");
   s->branches = !pt_markup_flag(m, pt_parameter(qmc, "debug_disable_branching"), false);
   pt_markup_choice(m, pt_parameter(qmc, "reconfiguration"), "no false", 0);
 }
@@ -151,6 +159,12 @@ static void add_section(const qmc_reader *r, const request *wanted, int64_t *pre
   if (!s.walkers && !*present)
     s.walkers = s.method == QMC_DMC && s.target ? s.target : USUAL_WALKERS;
   if (s.walkers) *present = s.walkers;
+  if (s.method == QMC_DMC && !s.target && !wanted->section.walkers && *present <= USUAL_WALKERS &&
+      !(last && last->method == QMC_DMC))
+    pt_markup_warn(m, wanted->element,
+                   "DMC has only %" PRId64
+                   " walkers, on any number of ranks, which biases its energy; give total_walkers",
+                   *present);
   if (s.method != QMC_DMC && wanted->samples) s.walkers = *present, settle_samples(m, wanted, &s);
   if (s.method == QMC_DMC) *present = s.target = s.target ? s.target : *present;
   s.steps = pt_max(s.steps, 1);

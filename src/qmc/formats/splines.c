@@ -192,7 +192,7 @@ static void list_states(source *s) {
   if (fabs((double)owned - cells) > 0.5)
     PT_MARKUP_REFUSE(s->markup, s->collection,
                      "%s has %" PRId64 " k-points for the twist %g %g %g, and the tilematrix needs "
-                     "%.0f; choose another twist",
+                     "%.0f; choose another twist, tilematrix or file",
                      s->file.path, owned, twist[0], twist[1], twist[2], cells);
 }
 

@@ -23,7 +23,7 @@ typedef struct {
 
   int64_t target; /* DMC */
   qmc_jumps jumps;
-  double feedback;
+  double feedback, sigma_bound;
   bool branches;
 
   double shift_i, shift_s, least_share; /* the linear method */

@@ -89,7 +89,8 @@ static double variance_of(const double sums[QMC_SUMS]) {
 
 static void set_cutoff(diffusion *d, const double sums[QMC_SUMS]) {
   const qmc_section *s = d->walk->section;
-  d->cutoff = fmin(fmax(10 * variance_of(sums), d->step < s->warmup_steps ? 50 : 10), 2.5 / s->tau);
+  d->cutoff = fmin(fmax(s->sigma_bound * variance_of(sums), d->step < s->warmup_steps ? 50 : 10),
+                   2.5 / s->tau);
 }
 
 /* Keeps twice the window at most. */
