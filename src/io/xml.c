@@ -51,7 +51,7 @@ static void begin_element(void *user, const char *name, const char **attributes)
 static void add_text(void *user, const char *text, int length) {
   builder *b = user;
   for (int k = 0; k < length && b->status == PT_OK; k++) {
-    const char c = text[k] == '\n' || pt_is_blank(text[k]) ? (char)' ' : text[k];
+    const char c = (char)(text[k] == '\n' || pt_is_blank(text[k]) ? ' ' : text[k]);
     const bool follows_a_word = b->text.count > b->text_starts[b->depth] &&
                                 ((char *)b->text.items)[b->text.count - 1] != ' ';
     if (c != ' ' || follows_a_word) b->status = PT_APPEND(&b->text, c);
@@ -67,7 +67,8 @@ static void end_element(void *user, const char *name) {
   const pt_span own =
       pt_span_field((pt_span){all, all + b->text.count}, start, b->text.count - start);
   b->text.count = start;
-  if (!(b->open[b->depth--]->text = pt_arena_text(b->arena, own))) b->status = PT_ERR_MEMORY;
+  b->open[b->depth]->text = pt_arena_text(b->arena, own);
+  if (!b->open[b->depth--]->text) b->status = PT_ERR_MEMORY;
 }
 
 pt_status pt_read_xml(pt_arena *arena, const char *path, pt_tree **root) {

@@ -80,7 +80,7 @@ static inline void fold_entry(const qmc_launch *b, int64_t k) {
   const points all = electrons_of(b, k / b->electrons / b->count);
   const point d =
       displacement(b, get_point(all, j < i ? i : last - i), get_point(all, j < i ? j : last - j));
-  b->out[k] = (double)(j == i ? FAR_AWAY : root(dot(d, d)));
+  b->out[k] = j == i ? FAR_AWAY : root(dot(d, d));
 }
 KERNEL(fold_entry, b.walkers *b.count *b.electrons)
 
@@ -91,7 +91,7 @@ static inline void find_nearest(const qmc_launch *b, int64_t walker) {
   out[0] = -1, out[1] = (double)FAR_AWAY, give_point(&out[2], (point){0});
   for (int32_t j = 0; j < b->electrons; j++) {
     const point d = displacement(b, from, get_point(all, j));
-    const double r = (double)root(dot(d, d));
+    const double r = root(dot(d, d));
     if (j != b->first && r < out[1]) out[0] = j, out[1] = r, give_point(&out[2], d);
   }
 }

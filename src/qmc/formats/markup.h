@@ -18,8 +18,10 @@ typedef struct {
 static inline bool pt_markup_ok(const pt_markup *m) { return m->status == PT_OK; }
 
 /* Each does nothing after a failure. The first two say whether all is well. */
+/* NOLINTBEGIN(bugprone-assignment-in-if-condition) */
 #define PT_MARKUP_DO(m, call) (pt_markup_ok(m) && ((m)->status = (call)) == PT_OK)
 #define PT_MARKUP_TAKE(m, pointer, count) PT_MARKUP_DO(m, PT_TAKE((m)->arena, pointer, count))
+/* NOLINTEND(bugprone-assignment-in-if-condition) */
 #define PT_MARKUP_TRY(m, call) ((void)PT_MARKUP_DO(m, call))
 #define PT_MARKUP_REFUSE(m, node, ...) PT_MARKUP_TRY(m, PT_REFUSE_AT(node, __VA_ARGS__))
 

@@ -139,7 +139,8 @@ static void read_ids(pt_markup *m, const pt_tree *ids, const particles *p) {
       PT_MARKUP_REFUSE(m, ids, "ionid does not have %d names; give one for each particle",
                        p->count);
     if (k == p->count) return;
-    if ((p->group_of[k] = group_named(p->groups, p->group_count, name)) < 0)
+    p->group_of[k] = group_named(p->groups, p->group_count, name);
+    if (p->group_of[k] < 0)
       PT_MARKUP_REFUSE(m, ids, "ionid names " PT_QUOTE ", which is no group; add it",
                        PT_QUOTED(name));
   }

@@ -6,6 +6,7 @@
 #include "qmc/kernels/pairs.h"
 
 typedef struct {
+  truth is_present; /* the last tile may have idle lanes, which compute nonsense */
   const qmc_system *system;
   const qmc_plan *plan;
   const qmc_order *order;
@@ -13,7 +14,6 @@ typedef struct {
   points positions;
   row pair_row, ion_row;
   const uint64_t *ids;
-  truth is_present; /* the last tile may have idle lanes, which compute nonsense */
   int64_t step;
 } walker;
 

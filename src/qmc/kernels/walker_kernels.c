@@ -52,7 +52,8 @@ PT_INLINE walker walker_at(const qmc_walkers *all, const qmc_order *order, int64
   slot *scratch = (slot *)(all->scratch + (LANES > 1 ? 0 : tile * all->plan.scratch_size + lane));
   real numbers = real_of(0);
   EACH_LANE(k) LANE(numbers, k) = (double)(first + k);
-  return (walker){s,
+  return (walker){numbers < (double)all->count,
+                  s,
                   &all->plan,
                   order,
                   state,
@@ -60,8 +61,7 @@ PT_INLINE walker walker_at(const qmc_walkers *all, const qmc_order *order, int64
                   {state, s->electrons},
                   row_at(scratch + all->plan.pair_row, s->electrons),
                   row_at(scratch + all->plan.ion_row, s->ions),
-                  all->ids + first,
-                  numbers < (double)all->count};
+                  all->ids + first};
 }
 
 static void walk_tile(const qmc_walkers *all, const qmc_order *order, int64_t first) {

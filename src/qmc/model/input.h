@@ -13,18 +13,17 @@ typedef struct {
   int64_t blocks, steps, warmup_steps;
   int32_t substeps;
   double tau;
-  bool drifts;
+  bool drifts, is_legacy;
   int64_t rebuild_period;    /* in blocks; 0 is never */
   int64_t checkpoint_period; /* in blocks; 0 is at the end alone, and -1 never */
   double max_seconds;        /* since the input was read; 0 is no limit */
-  bool is_legacy;
 
   int64_t samples; /* VMC: configurations along the run that go on in place of its walkers */
 
   int64_t target; /* DMC */
   qmc_jumps jumps;
-  double feedback, sigma_bound;
   bool branches;
+  double feedback, sigma_bound;
 
   double shift_i, shift_s, least_share; /* the linear method */
   int64_t next_turn; /* sections until its loop repeats it, with the shift_s that it leaves; or 0 */
