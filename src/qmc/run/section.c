@@ -159,7 +159,7 @@ pt_status pt_qmc_run_section(qmc_run *run, int64_t index, pt_qmc_series *series)
                              .sweeps = s->substeps,
                              .tau = s->tau,
                              .rebuilds = true,
-                             .limits_moves = s->is_legacy,
+                             .limits_moves = s->is_legacy || s->method != QMC_DMC,
                              .drifts = s->drifts},
                    .progress = pt_progress_begin(run->ctx->log, started)};
   pt_status status = deal_walkers(&walk);
