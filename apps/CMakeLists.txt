@@ -4,11 +4,20 @@ add_executable(partita_command partita/info.c partita/main.c partita/options.c p
 set_target_properties(partita_command PROPERTIES OUTPUT_NAME partita)
 target_link_libraries(partita_command PRIVATE partita::partita m)
 
+add_library(count_mpi MODULE bench/count_mpi.c)
+target_link_libraries(count_mpi PRIVATE MPI::MPI_C)
+
 if(PARTITA_CG)
   target_sources(partita_command PRIVATE partita/cg.c)
 
   add_executable(example_cg examples/cg.c)
   target_link_libraries(example_cg PRIVATE partita::partita)
+
+  include(CheckLanguage)
+  check_language(Fortran)
+  if(CMAKE_Fortran_COMPILER AND NOT PARTITA_SANITIZE)
+    add_subdirectory(examples/fortran)
+  endif()
 
   add_executable(matrix_tool bench/matrix_tool.c)
   target_link_libraries(matrix_tool PRIVATE partita::partita m)

@@ -2,8 +2,8 @@ add_compile_options(${PARTITA_TYPE_CHECKS})
 configure_file(../include/partita/config.h.in ${PROJECT_BINARY_DIR}/include/partita/config.h)
 
 add_library(partita_headers INTERFACE)
-target_include_directories(partita_headers INTERFACE ${PROJECT_SOURCE_DIR}/include
-                           ${PROJECT_BINARY_DIR}/include)
+target_include_directories(partita_headers INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 target_link_libraries(partita_headers INTERFACE MPI::MPI_C)
 # From C++, mpi.h would otherwise want the library of MPI's withdrawn C++ bindings.
 target_compile_definitions(partita_headers INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
@@ -45,11 +45,9 @@ if(PT_HAVE_NEURO OR PT_HAVE_QMC)
 endif()
 
 if(PARTITA_CG)
-  target_sources(partita_objects PRIVATE
-    cg/band.c cg/check.c cg/csr.c cg/device_kernels.c cg/iterate.c cg/lanes.c cg/rows.c cg/slices.c
-    cg/solve.c cg/solver.c cg/steps.c cg/storage.c
-    cg/formats/assemble.c cg/formats/files.c cg/formats/fortran.c cg/formats/grid.c
-    cg/formats/harwell_boeing.c cg/formats/matrix_market.c cg/formats/petsc_binary.c)
+  file(GLOB_RECURSE cg_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cg/*.c)
+  list(REMOVE_ITEM cg_sources cg/host_kernels.c)
+  target_sources(partita_objects PRIVATE ${cg_sources})
   partita_add_per_unit(objects cg cg/host_kernels.c)
 endif()
 
@@ -100,6 +98,28 @@ add_library(partita::partita ALIAS partita)
 set_target_properties(partita PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(partita PUBLIC partita_headers PRIVATE partita_objects)
 target_link_options(partita PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/ci/cmake/exports.map")
+
+if(PARTITA_CG)
+  # A Fortran module file suits only the compiler that made it, so its user compiles the source.
+  add_library(partita_fortran INTERFACE)
+  add_library(partita::fortran ALIAS partita_fortran)
+  target_link_libraries(partita_fortran INTERFACE partita)
+  target_sources(partita_fortran INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/partita/partita_cg.f90>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/partita/partita_cg.f90>)
+endif()
+
+if(PT_HAVE_PETSC)
+  # It has its own copy of the core and of cg, without the readers, and so needs no other library.
+  list(JOIN objects "$<SEMICOLON>" all)
+  set(needed "$<FILTER:${all},INCLUDE,[.]dir/(base|device|comm|cg)/>")
+  add_library(partita_petsc MODULE petsc/iterate.c petsc/ksp.c petsc/mirror.c petsc/pc.c
+              petsc/register.c "$<FILTER:${needed},EXCLUDE,[.]dir/cg/formats/>")
+  target_link_libraries(partita_petsc PRIVATE partita_headers partita_offload PkgConfig::PARTITA_PETSC)
+  # Without nodelete, PETSc would unload OpenMP under its waiting threads.
+  target_link_options(partita_petsc PRIVATE "LINKER:-z,nodelete"
+                      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/petsc/exports.map")
+endif()
 
 # The same objects with their insides showing, for the tests.
 add_library(partita_unhidden STATIC EXCLUDE_FROM_ALL ${objects})

@@ -8,9 +8,11 @@ import tempfile
 from pathlib import Path
 
 import cg
+import cg_solution
 import md
 import neuro
 import qmc
+import weak
 from measure import Bench
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -22,12 +24,15 @@ def parse_arguments() -> argparse.Namespace:
     benchmarks = [
         "cg",
         "cg-setup",
+        "cg-solution",
+        "cg-plugin",
         "md",
         "md-scaling",
         "neuro",
         "neuro-scaling",
         "qmc",
         "qmc-scaling",
+        "weak",
     ]
     add("what", nargs="?", default="cg", choices=benchmarks, help="default: cg")
     add("--build", type=Path, default=ROOT / "build/release", help="default: build/release")
@@ -35,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--ranks", type=int, nargs="+", default=[1, 2], help="default: 1 2")
     add("--repeats", type=int, default=5, help="default: 5")
     add("--launcher", type=shlex.split, default=["mpirun"], help="default: mpirun")
-    add("--matrices", nargs="+", default=cg.MATRICES, help="files, grids or diffusion:N")
+    add("--matrices", nargs="+", help="files, grids or diffusion:N")
     add("--sides", type=int, nargs="+", default=[100, 216], help="for cg-setup; default: 100 216")
     add("--petsc", type=Path, help="petsc_cg.c built against another PETSc")
     add("--petsc-launcher", type=shlex.split, help="the launcher of that PETSc's MPI")
@@ -57,6 +62,8 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--inputs", nargs="+", default=qmc.INPUTS, help="XML files, or the reference data's names")
     add("--qmcpack", type=Path, help="the QMCPACK program")
+    add("--cases", nargs="+", default=weak.CASES, choices=weak.CASES, help="for weak; default: all")
+    add("--weak-ranks", type=int, nargs="+", default=[2, 8, 27, 64], help="default: 2 8 27 64")
     return parser.parse_args()
 
 
@@ -68,7 +75,9 @@ def main() -> None:
         )
         variables = [word for pair in given.var for word in ("-var", *pair)]
         rig = neuro.Rig(bench, given.python, given.mechanisms, given.tstop)
-        if given.what == "qmc":
+        if given.what == "weak":
+            weak.count(rig, given.cases, given.weak_ranks)
+        elif given.what == "qmc":
             qmc.against_qmcpack(bench, given.qmcpack, given.inputs)
         elif given.what == "qmc-scaling":
             qmc.scaling(bench, given.inputs, given.copies)
@@ -87,7 +96,12 @@ def main() -> None:
         else:
             program = given.petsc or bench.program("petsc_cg")
             peer = cg.Peer(program, given.petsc_launcher or given.launcher)
-            cg.against_petsc(bench, peer, given.matrices)
+            if given.what == "cg-solution":
+                cg_solution.best_against_best(bench, peer, given.matrices or cg_solution.MATRICES)
+            elif given.what == "cg-plugin":
+                cg_solution.inside_petsc(bench, peer, given.matrices or ["diffusion:100"])
+            else:
+                cg.against_petsc(bench, peer, given.matrices or cg.MATRICES)
 
 
 if __name__ == "__main__":

@@ -34,8 +34,14 @@ class Peer:
         """Seconds per iteration, and the true residual. `form` is like aij or baij:3."""
         name, _, block = form.partition(":")
         options = ["-f", matrix, "-format", name, "-block", block or 1, "-iterations", iterations]
-        seconds, residual = run(*self.launcher, "-n", ranks, self.program, *options).split()[-2:]
+        seconds, residual, _ = run(*self.launcher, "-n", ranks, self.program, *options).split()[-3:]
         return float(seconds), float(residual)
+
+    def solve(self, ranks: int, matrix: Path, options: str) -> tuple[float, int] | None:
+        """Seconds for set-up and solve, and the iterations; None if the tolerance is missed."""
+        command = [*self.launcher, "-n", ranks, self.program, "-f", matrix, "-solve"]
+        seconds, residual, iterations = run(*command, *options.split()).split()[-3:]
+        return (float(seconds), int(iterations)) if float(residual) <= 1.1e-8 else None
 
     def blas(self) -> str:
         for line in run("ldd", self.program).splitlines():

@@ -2,7 +2,11 @@
  *
  *   petsc_cg -f MATRIX.petsc -iterations N -format aij|sbaij|baij|sell [-block B]
  *
- * Prints the seconds per iteration of a second, warm solve, and its true relative residual. */
+ * Prints the seconds per iteration of a second, warm solve, and its true relative residual.
+ *
+ *   petsc_cg -f MATRIX.petsc -format ... -solve [PETSc's options]
+ *
+ * Prints the seconds for set-up and one solve to 1e-8, the true residual and the iterations. */
 #include <petscksp.h>
 #include <string.h>
 
@@ -28,7 +32,7 @@ static PetscErrorCode load_matrix(Mat *matrix) {
   return 0;
 }
 
-static PetscErrorCode create_solver(Mat matrix, PetscInt iterations, KSP *ksp) {
+static PetscErrorCode create_solver(Mat matrix, KSP *ksp) {
   PC pc;
   PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp));
   PetscCall(KSPSetOperators(*ksp, matrix, matrix));
@@ -36,27 +40,36 @@ static PetscErrorCode create_solver(Mat matrix, PetscInt iterations, KSP *ksp) {
   PetscCall(KSPGetPC(*ksp, &pc));
   PetscCall(PCSetType(pc, PCJACOBI));
   PetscCall(KSPSetNormType(*ksp, KSP_NORM_UNPRECONDITIONED));
-  PetscCall(KSPSetTolerances(*ksp, 0, 0, PETSC_MAX_REAL, iterations));
+  PetscCall(KSPSetTolerances(*ksp, 1e-8, 0, PETSC_MAX_REAL, 100000));
+  PetscCall(KSPSetFromOptions(*ksp));
+  return 0;
+}
+
+static PetscErrorCode warm_up(KSP ksp, Vec b, Vec x, PetscInt iterations) {
+  PetscCall(KSPSetTolerances(ksp, 0, 0, PETSC_MAX_REAL, 3));
+  PetscCall(KSPSolve(ksp, b, x));
+  PetscCall(KSPSetTolerances(ksp, 0, 0, PETSC_MAX_REAL, iterations));
   return 0;
 }
 
 int main(int argc, char **argv) {
   PetscInt iterations = 100;
+  PetscBool solves = PETSC_FALSE;
   Mat matrix;
   KSP ksp;
   Vec x, b, r;
   PetscReal b_norm, r_norm;
   PetscCall(PetscInitialize(&argc, &argv, NULL, NULL));
   PetscCall(PetscOptionsGetInt(NULL, NULL, "-iterations", &iterations, NULL));
+  PetscCall(PetscOptionsGetBool(NULL, NULL, "-solve", &solves, NULL));
   PetscCall(load_matrix(&matrix));
   PetscCall(MatCreateVecs(matrix, &x, &b));
   PetscCall(VecDuplicate(b, &r));
   PetscCall(VecSet(x, 1));
   PetscCall(MatMult(matrix, x, b));
 
-  PetscCall(create_solver(matrix, 3, &ksp));
-  PetscCall(KSPSolve(ksp, b, x));
-  PetscCall(KSPSetTolerances(ksp, 0, 0, PETSC_MAX_REAL, iterations));
+  PetscCall(create_solver(matrix, &ksp));
+  if (!solves) PetscCall(warm_up(ksp, b, x, iterations));
   PetscCallMPI(MPI_Barrier(PETSC_COMM_WORLD));
   const double started = MPI_Wtime();
   PetscCall(KSPSolve(ksp, b, x));
@@ -67,8 +80,9 @@ int main(int argc, char **argv) {
   PetscCall(VecAYPX(r, -1, b));
   PetscCall(VecNorm(b, NORM_2, &b_norm));
   PetscCall(VecNorm(r, NORM_2, &r_norm));
-  PetscCall(
-      PetscPrintf(PETSC_COMM_WORLD, "%.6e %.6e\n", seconds / (double)iterations, r_norm / b_norm));
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%.6e %.6e %d\n",
+                        solves ? seconds : seconds / (double)iterations, r_norm / b_norm,
+                        (int)iterations));
 
   PetscCall(KSPDestroy(&ksp));
   PetscCall(VecDestroy(&x));

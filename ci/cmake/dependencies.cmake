@@ -14,18 +14,40 @@ endfunction()
 find_package(ZLIB 1.2.9 QUIET)
 partita_feature(PT_HAVE_GZIP "${ZLIB_FOUND}" zlib "gzipped input")
 
+# HDF5 and PETSc must have been built with the same MPI.
+include(CheckCSourceCompiles)
+function(partita_compiles variable source)
+  set(CMAKE_REQUIRED_QUIET ON)
+  set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C ${ARGN})
+  check_c_source_compiles("${source}\nint main(void) { return 0; }" ${variable})
+endfunction()
+partita_compiles(PARTITA_MPI_IS_MPICH "#include <mpi.h>\nint version = MPICH_NUMVERSION;")
+set(mpi_family openmpi)
+if(PARTITA_MPI_IS_MPICH)
+  set(mpi_family mpich)
+endif()
+
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
   pkg_check_modules(PARTITA_JANSSON QUIET IMPORTED_TARGET jansson>=2.13)
   pkg_check_modules(PARTITA_EXPAT QUIET IMPORTED_TARGET expat)
-  pkg_search_module(PARTITA_HDF5 QUIET IMPORTED_TARGET hdf5-openmpi hdf5)
+  pkg_search_module(PARTITA_HDF5 QUIET IMPORTED_TARGET hdf5-${mpi_family} hdf5)
   pkg_check_modules(PARTITA_LAPACKE QUIET IMPORTED_TARGET lapacke)
   pkg_check_modules(PARTITA_FFTW QUIET IMPORTED_TARGET fftw3)
   pkg_check_modules(PARTITA_PETSC QUIET IMPORTED_TARGET PETSc>=3.18)
 endif()
 find_path(PARTITA_RANDOM123_DIR Random123/philox.h)
 partita_feature(PT_HAVE_JSON "${PARTITA_JANSSON_FOUND}" Jansson "the JSON summary")
-partita_feature(PT_HAVE_PETSC "${PARTITA_PETSC_FOUND}" PETSc "the benchmark's peer")
+
+set(PT_HAVE_PETSC OFF)
+if(PARTITA_PETSC AND PARTITA_CG)
+  if(PARTITA_PETSC_FOUND)
+    partita_compiles(PARTITA_PETSC_FITS
+      "#include <petscksp.h>\nint is_real = _Generic((PetscScalar)0, double: 1);" PkgConfig::PARTITA_PETSC)
+  endif()
+  partita_feature(PT_HAVE_PETSC "${PARTITA_PETSC_FITS}" "A PETSc for real doubles and this MPI"
+                  "the plug-in, and the benchmark's peer")
+endif()
 
 set(PT_HAVE_CG ${PARTITA_CG})
 

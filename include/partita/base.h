@@ -31,6 +31,7 @@ typedef enum {
   PT_STOPPED = 9,             /**< the caller asked for a stop */
   PT_ERR_LOST_ATOM = 10,      /**< an atom left the box */
   PT_ERR_POPULATION = 11,     /**< the walkers died out, or multiplied without bound */
+  PT_ERR_PRECONDITIONER = 12, /**< the preconditioner proved not to be definite */
 } pt_status;
 
 /** Local. The status as the summary spells it: "ok", "input", "stagnation" and so on. */

@@ -26,7 +26,17 @@ typedef struct {
 
 typedef struct pt_cg pt_cg;
 
-typedef enum { PT_CG_PC_JACOBI, PT_CG_PC_NONE } pt_cg_preconditioner;
+typedef enum {
+  PT_CG_PC_JACOBI,
+  PT_CG_PC_NONE,
+  PT_CG_PC_CHEBYSHEV, /**< a polynomial in the matrix over its diagonal */
+  PT_CG_PC_AMG,       /**< a V-cycle of smoothed aggregation multigrid */
+} pt_cg_preconditioner;
+
+typedef enum {
+  PT_CG_CLASSICAL,
+  PT_CG_PIPELINED, /**< one global sum in an iteration, which runs beside the product */
+} pt_cg_method;
 
 typedef enum {
   PT_CG_FORMAT_AUTO, /**< diagonals where most rows share theirs, else as PT_CG_FORMAT_ELL */
@@ -41,7 +51,10 @@ typedef enum {
   PT_CG_EXCHANGE_GATHER, /**< a part receives the whole vector */
 } pt_cg_exchange;
 
-/** The same on all ranks. Only `preconditioner` and `block_rows` can change a bit of the result. */
+enum { PT_CG_MOST_NEAR_NULL = 32, PT_CG_MOST_BLOCK_SIZE = 32 };
+
+/** The same on all ranks, apart from `near_null`. Format, distribution, exchange and overlap change
+ * no bit of the result. */
 typedef struct {
   size_t size;
   pt_cg_preconditioner preconditioner;
@@ -51,6 +64,15 @@ typedef struct {
   int32_t no_overlap; /**< if not 0, wait for the exchange before multiplying any row */
   int32_t block_rows; /**< rows that stay together in a part and in a dot product: 256, or for
                            tests that spread a small matrix 16, 32, 64 or 128 */
+  int32_t degree;     /**< of Chebyshev's polynomial. Default: 3; as multigrid's smoother, 2 */
+  int32_t block_size; /**< for multigrid: the unknowns of a node, which are neighbouring rows.
+                         Default: 1 */
+  int64_t unchecked;  /**< if not 0, take any finite matrix, whatever its symmetry and the signs of
+                         its diagonal */
+  /** For multigrid: vectors that the matrix nearly annuls, such as a solid's six rigid motions, as
+   * [vector][row of this rank]. They are copied. Default: a constant for each unknown of a node. */
+  int64_t near_null_count;
+  const double *near_null;
 } pt_cg_options;
 #define PT_CG_OPTIONS(...) ((pt_cg_options){.size = sizeof(pt_cg_options), __VA_ARGS__})
 
@@ -70,7 +92,8 @@ typedef struct {
   int64_t fixed_iterations; /**< run exactly so many instead, whatever the residual */
   int64_t use_guess;        /**< if not 0, start from x as given. Default: from 0 */
   pt_cg_monitor *monitor;
-  void *user; /**< handed to the monitor */
+  void *user;     /**< handed to the monitor */
+  int64_t method; /**< a pt_cg_method */
 } pt_cg_solve_options;
 #define PT_CG_SOLVE_OPTIONS(...)                                                                   \
   ((pt_cg_solve_options){.size = sizeof(pt_cg_solve_options), __VA_ARGS__})
@@ -82,6 +105,11 @@ typedef struct {
   int64_t iterations;       /**< of the last solve, like the fields below */
   double relative_residual; /**< the true one, |b - Ax| / |b|; NaN if there is no x */
   const char *digest;       /**< 32 hexadecimal digits, a hash of x; NULL if there is no x */
+  /** A whole solve's estimates for the preconditioned matrix, which lie within its spectrum. NaN
+   * without an iteration. */
+  double least_eigenvalue, greatest_eigenvalue;
+  int64_t levels;    /**< of the multigrid, with the finest; else 1 */
+  double complexity; /**< the nonzeros of all levels, over those of the finest */
 } pt_cg_info;
 
 /** Collective. Copies the matrix, which must be finite and symmetric to rounding, with a positive
@@ -90,24 +118,72 @@ PT_API pt_status pt_cg_create(pt_context *ctx, const pt_csr *matrix, const pt_cg
                               pt_cg **out);
 
 /** Collective. Takes new values for the same rows and columns, and keeps the distribution and the
- * plan of messages. After a failure the solver still has its old values. */
+ * plan of messages. A multigrid is built anew. After a failure the solver still has its old values.
+ */
 PT_API pt_status pt_cg_replace_values(pt_cg *cg, const pt_csr *matrix);
 
 /** Collective. Solves Ax = b; call it again for each further b. The two may be one array. PT_OK
  * means that the true residual is within the tolerance, unless the iterations are fixed. After
  * PT_STOPPED, PT_ERR_ITERATION_LIMIT, PT_ERR_STAGNATION and PT_ERR_INDEFINITE, x is the last
- * iterate. `options` may be NULL. */
+ * iterate. That last status also covers the solver's own preconditioner. `options` may be NULL. */
 PT_API pt_status pt_cg_solve(pt_cg *cg, const double *b, double *x,
                              const pt_cg_solve_options *options);
 
 /** Collective. Sets y = Ax, and fails if that overflows. The two may be one array. */
 PT_API pt_status pt_cg_multiply(pt_cg *cg, const double *x, double *y);
 
+/** Collective. Sets z to the preconditioner times r, for another solver. The two may be one array.
+ */
+PT_API pt_status pt_cg_precondition(pt_cg *cg, const double *r, double *z);
+
 /** Local. */
 PT_API const pt_cg_info *pt_cg_describe(const pt_cg *cg);
 
 /** Local. Accepts NULL. */
 PT_API void pt_cg_destroy(pt_cg *cg);
+
+/* ---- One iteration at a time, for a caller that has its own rule for stopping ---- */
+
+typedef enum {
+  PT_CG_NORM_RESIDUAL,       /**< |r| */
+  PT_CG_NORM_PRECONDITIONED, /**< |Mr| */
+  PT_CG_NORM_NATURAL,        /**< the root of |r.Mr| */
+} pt_cg_norm;
+
+/** Called on all ranks at once, to set z = Mr. Of the solver it may use pt_cg_precondition alone.
+ * It returns 0; anything else, on any rank, ends the iteration with PT_STOPPED. */
+typedef int pt_cg_callback(void *user, const double *r, double *z);
+
+/** The same on all ranks, apart from the arrays, which are copied, and `user`. */
+typedef struct {
+  size_t size;
+  pt_cg_norm norm;
+  pt_cg_method method;
+  int64_t use_guess;            /**< if not 0, start from x as given. Default: from 0 */
+  const double *diagonal;       /**< if given, M is this, and not the solver's preconditioner */
+  pt_cg_callback *precondition; /**< likewise */
+  void *user;
+  /** Orthonormal vectors, as [vector][row of this rank], that are taken out of each Mr. */
+  int64_t null_count;
+  const double *null_vectors;
+} pt_cg_start_options;
+#define PT_CG_START_OPTIONS(...)                                                                   \
+  ((pt_cg_start_options){.size = sizeof(pt_cg_start_options), __VA_ARGS__})
+
+/** Collective. Begins to solve Ax = b, and gives the norm of the first residual. A solve, a product
+ * or new values end that. `options` may be NULL. */
+PT_API pt_status pt_cg_start(pt_cg *cg, const double *b, const double *x,
+                             const pt_cg_start_options *options, double *norm);
+
+/** Collective. Takes an iteration, and gives the norm of the residual that CG updates; the true one
+ * is not formed. A and M may each be negative definite. PT_ERR_INDEFINITE and PT_ERR_PRECONDITIONER
+ * say that p.Ap or r.Mr has changed its sign, and PT_ERR_STAGNATION that r.Mr is 0; x has not moved
+ * then. */
+PT_API pt_status pt_cg_step(pt_cg *cg, double *norm);
+
+/** Collective. Copies out the present x and the updated residual, also after a step has failed.
+ * Either may be NULL on all ranks. */
+PT_API pt_status pt_cg_present(pt_cg *cg, double *x, double *r);
 
 /* ---- Files ---- */
 
@@ -121,6 +197,11 @@ PT_API void pt_csr_destroy(pt_csr *matrix);
 
 /** Collective. Reads a Matrix Market or PETSc binary vector, of which this rank takes `rows`. */
 PT_API pt_status pt_cg_read_vector(pt_context *ctx, const char *path, int64_t rows, double *values);
+
+/** Collective. Reads the columns of a Matrix Market file, or one PETSc binary vector, as
+ * [vector][row], of which this rank takes `rows`. `values` has room for `most` vectors. */
+PT_API pt_status pt_cg_read_vectors(pt_context *ctx, const char *path, int64_t rows, int64_t most,
+                                    double *values, int64_t *count);
 
 /** Collective. Writes a Matrix Market array with 17 digits, of which this rank gives `rows`. */
 PT_API pt_status pt_cg_write_vector(pt_context *ctx, const char *path, int64_t rows,

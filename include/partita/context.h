@@ -40,6 +40,10 @@ typedef struct {
 PT_API pt_status pt_context_create(MPI_Comm comm, const pt_context_options *options,
                                    pt_context **out);
 
+/** Collective. The same for Fortran's handle of a communicator. */
+PT_API pt_status pt_context_create_fortran(MPI_Fint comm, const pt_context_options *options,
+                                           pt_context **out);
+
 /** Collective. Call it after destroying what was made from `ctx`. Accepts NULL. */
 PT_API void pt_context_destroy(pt_context *ctx);
 

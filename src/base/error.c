@@ -40,6 +40,7 @@ const char *pt_status_name(pt_status status) {
   case PT_STOPPED: return "stopped";
   case PT_ERR_LOST_ATOM: return "lost_atom";
   case PT_ERR_POPULATION: return "population";
+  case PT_ERR_PRECONDITIONER: return "preconditioner";
   }
   return "unknown";
 }

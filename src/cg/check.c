@@ -176,14 +176,30 @@ static pt_status check_diagonal(const pt_layout *layout, const pt_csr *matrix, d
   return PT_OK;
 }
 
+static pt_cg_diagonal_range range_of(pt_context *ctx, double least, double greatest) {
+  enum { FURTHEST = 1022 };
+  least = -pt_largest(ctx, -least), greatest = pt_largest(ctx, greatest);
+  if (greatest == 0) return (pt_cg_diagonal_range){0};
+  const int low = ilogb(least), spread = ilogb(greatest) - low;
+  return (pt_cg_diagonal_range){(int)pt_max(-FURTHEST, pt_min(low + spread / 2, FURTHEST)), spread};
+}
+
+pt_cg_diagonal_range pt_cg_survey_diagonal(pt_context *ctx, const pt_layout *layout,
+                                           const pt_csr *matrix) {
+  double least = INFINITY, greatest = 0;
+  for (int64_t row = layout->begin; row < layout->end; row++) {
+    const double size = fabs(value_at(matrix, row - layout->begin, row));
+    if (size > 0 && size < least) least = size;
+    if (size > greatest) greatest = size;
+  }
+  return range_of(ctx, least, greatest);
+}
+
 pt_status pt_cg_check_symmetric_positive(pt_context *ctx, const pt_layout *layout,
                                          const pt_csr *matrix, pt_cg_diagonal_range *range) {
-  enum { FURTHEST = 1022 };
   double least = INFINITY, greatest = 0;
   if (!is_exactly_symmetric(ctx, layout, matrix)) PT_PASS(check_symmetry(ctx, layout, matrix));
   PT_PASS(pt_agree(ctx, check_diagonal(layout, matrix, &least, &greatest)));
-  const int low = ilogb(-pt_largest(ctx, -least)), high = ilogb(pt_largest(ctx, greatest));
-  range->spread = high - low;
-  range->middle = (int)pt_max(-FURTHEST, pt_min(low + range->spread / 2, FURTHEST));
+  *range = range_of(ctx, least, greatest);
   return PT_OK;
 }

@@ -19,3 +19,7 @@ typedef struct {
 /* For sorted rows: symmetry to rounding, then a positive diagonal. */
 pt_status pt_cg_check_symmetric_positive(pt_context *ctx, const pt_layout *layout,
                                          const pt_csr *matrix, pt_cg_diagonal_range *range);
+
+/* For a matrix that is taken as it is: the range of the diagonal's magnitudes other than 0. */
+pt_cg_diagonal_range pt_cg_survey_diagonal(pt_context *ctx, const pt_layout *layout,
+                                           const pt_csr *matrix);

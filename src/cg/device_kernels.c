@@ -1,5 +1,6 @@
 /* A team takes a block of rows, and a thread a row, so neighbouring threads read neighbouring
- * memory. Kernels take only pointers and scalars, which a launch passes without a transfer. */
+ * memory. CG's own kernels take only pointers and scalars, which a launch passes without a
+ * transfer. */
 #include <partita/kernel.h>
 
 #include "base/integers.h"
@@ -121,6 +122,7 @@ static void update(const pt_cg_arguments *arguments) {
   const int rows = arguments->matrix->block_rows;
   const double minus_alpha = -arguments->alpha, *factors = arguments->vectors.preconditioner;
   double *r = arguments->vectors.r, *w = arguments->vectors.w;
+  const double *measured = arguments->measures_z ? w : r;
   pt_exact *sums = arguments->sums;
   PT_TEAMS(&exec, block, arguments->matrix->block_count, {
     double lanes[2][PT_CG_DOT_LANES];
@@ -132,8 +134,8 @@ static void update(const pt_cg_arguments *arguments) {
     });
     PT_TEAM_FOR(k, 2 * PT_CG_DOT_LANES, {
       const int which = k / PT_CG_DOT_LANES, lane = k % PT_CG_DOT_LANES;
-      lanes[which][lane] =
-          strided_dot(r + block * rows, (which ? r : w) + block * rows, rows, lane);
+      lanes[which][lane] = strided_dot((which ? measured : r) + block * rows,
+                                       (which ? measured : w) + block * rows, rows, lane);
     });
     PT_TEAM_FOR(which, 2, pt_exact_add_atomic(&sums[which], pt_cg_join_lanes(lanes[which])););
   });
@@ -148,8 +150,61 @@ static void residual(const pt_cg_arguments *arguments) {
            RUN_ROWS(a, residual_job(p, b, r), block););
 }
 
+static inline pt_cg_row_job block_job(const double *x, double *products, int64_t first) {
+  return (pt_cg_row_job){.x = x, .result = products, .first = first};
+}
+
+static void apply(const pt_cg_arguments *arguments, int64_t first, int64_t count) {
+  const pt_exec exec = exec_of(arguments);
+  const pt_cg_matrix *a = arguments->there;
+  const int32_t *order = arguments->matrix->order + first;
+  const int rows = arguments->matrix->block_rows;
+  const pt_cg_use use = *arguments->use;
+  PT_TEAMS(&exec, team, count, {
+    double products[PT_CG_BLOCK_ROWS];
+    RUN_ROWS(a, block_job(use.x, products, (int64_t)order[team] * rows), (int64_t)order[team]);
+    PT_TEAM_FOR(k, rows, {
+      const int64_t i = (int64_t)order[team] * rows + k;
+      use.to[i] = pt_cg_used(&use, i, products[k]);
+    });
+  });
+}
+
+static void apply_interior(const pt_cg_arguments *arguments) {
+  apply(arguments, 0, arguments->matrix->interior_count);
+}
+
+static void apply_boundary(const pt_cg_arguments *arguments) {
+  const pt_cg_matrix *a = arguments->matrix;
+  apply(arguments, a->interior_count, a->block_count - a->interior_count);
+}
+
+static void combine(const pt_cg_arguments *arguments) {
+  const pt_exec exec = exec_of(arguments);
+  const int rows = arguments->matrix->block_rows;
+  const pt_cg_combination c = *arguments->combination;
+  pt_exact *sums = arguments->sums;
+  PT_TEAMS(&exec, block, arguments->matrix->block_count, {
+    double lanes[PT_CG_MAX_DOTS][PT_CG_DOT_LANES];
+    PT_TEAM_FOR(k, rows, {
+      const int64_t i = block * rows + k;
+      for (int n = 0; n < c.term_count; n++) c.terms[n].to[i] = pt_cg_term_at(&c.terms[n], i);
+    });
+    PT_TEAM_FOR(k, c.dot_count * PT_CG_DOT_LANES, {
+      const int which = k / PT_CG_DOT_LANES, lane = k % PT_CG_DOT_LANES;
+      lanes[which][lane] =
+          strided_dot(c.dots[which][0] + block * rows, c.dots[which][1] + block * rows, rows, lane);
+    });
+    PT_TEAM_FOR(which, c.dot_count,
+                pt_exact_add_atomic(&sums[which], pt_cg_join_lanes(lanes[which])););
+  });
+}
+
 const pt_cg_kernels pt_cg_device_kernels = {.direction = direction,
                                             .interior = interior,
                                             .boundary = boundary,
                                             .update = update,
-                                            .residual = residual};
+                                            .residual = residual,
+                                            .apply_interior = apply_interior,
+                                            .apply_boundary = apply_boundary,
+                                            .combine = combine};

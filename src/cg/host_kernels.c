@@ -7,7 +7,6 @@ enum {
   STRIP = PT_CG_DOT_LANES, /* rows that the loops over a block take at a time */
   STRIP_VECTORS = STRIP / PT_WIDTH,
   SLICE_VECTORS = PT_CG_HOST_LANES / PT_WIDTH,
-  NO_BLOCK = -1,
 };
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): v is a name to declare. */
@@ -59,14 +58,13 @@ PT_INLINE void add_diagonal(pt_vec *sums, const double *values, const double *x)
 /* Runs the direction on the block `along` in the same loop, which keeps all streams from memory
  * flowing. Prefetchers lose track of many more streams than that, so a wide band takes several
  * sweeps over the block, whose chains go on through w. */
-static void multiply_band(const pt_cg_arguments *arguments, int64_t block, int64_t along) {
+static void multiply_band(const pt_cg_matrix *a, int64_t block, const double *p, double *w,
+                          const turn *along) {
   enum { DIAGONALS_PER_SWEEP = 9 };
-  const pt_cg_matrix *a = arguments->matrix;
   const int64_t rows = a->block_rows, count = a->diagonal_count;
   const pt_cg_diagonal *diagonals = a->diagonals;
-  const double *values = a->band_values + block * rows, *p = arguments->vectors.p + block * rows;
-  double *w = arguments->vectors.w + block * rows;
-  const turn t = turn_of(arguments, along == NO_BLOCK ? block : along);
+  const double *values = a->band_values + block * rows;
+  const turn t = along ? *along : (turn){0};
 
   for (int64_t first = 0; first < count; first += DIAGONALS_PER_SWEEP) {
     const int64_t end = pt_min(first + DIAGONALS_PER_SWEEP, count);
@@ -79,7 +77,7 @@ static void multiply_band(const pt_cg_arguments *arguments, int64_t block, int64
         add_diagonal(sums, pt_opaque(values + strip + diagonals[d].values_at),
                      pt_opaque(p + strip + diagonals[d].offset));
       EACH_VECTOR(v, STRIP_VECTORS) pt_store(w + strip + v * PT_WIDTH, sums[v]);
-      if (along != NO_BLOCK && end == count) direct_strip(&t, strip);
+      if (along && end == count) direct_strip(&t, strip);
     }
   }
 }
@@ -126,25 +124,31 @@ static void multiply_slices(const pt_cg_matrix *a, const pt_cg_block *about, con
   }
 }
 
-static void multiply_block(const pt_cg_arguments *arguments, int64_t block, int64_t along) {
-  const pt_cg_matrix *a = arguments->matrix;
+static void multiply_rows(const pt_cg_matrix *a, int64_t block, const double *x, double *block_w,
+                          const turn *along) {
   const pt_cg_block *about = &a->blocks[block];
-  const int64_t begin = block * a->block_rows, end = begin + a->block_rows;
-  const double *p = arguments->vectors.p;
-  double *w = arguments->vectors.w;
+  const int64_t begin = block * a->block_rows;
+  const pt_cg_row_job job = {.x = x, .result = block_w, .first = begin};
+  if (about->banded) multiply_band(a, block, x + begin, block_w, along);
+  multiply_slices(a, about, x, block_w);
+  for (int k = 0; k < about->loose; k++) pt_cg_loose_row(a, job, begin, about->first_loose + k);
+}
 
-  if (about->banded) multiply_band(arguments, block, along);
-  multiply_slices(a, about, p, w + begin);
-  for (int k = 0; k < about->loose; k++)
-    pt_cg_loose_row(a, (pt_cg_row_job){.x = p, .result = w}, begin, about->first_loose + k);
-
+PT_INLINE void add_dot(pt_exact *sum, const double *u, const double *v, int64_t rows) {
   pt_vec dot[STRIP_VECTORS] = {0};
-  for (int64_t strip = begin; strip < end; strip += STRIP) {
-    EACH_VECTOR(v, STRIP_VECTORS) {
-      dot[v] = pt_fma(pt_load(p + strip + v * PT_WIDTH), pt_load(w + strip + v * PT_WIDTH), dot[v]);
+  for (int64_t strip = 0; strip < rows; strip += STRIP) {
+    EACH_VECTOR(k, STRIP_VECTORS) {
+      dot[k] = pt_fma(pt_load(u + strip + k * PT_WIDTH), pt_load(v + strip + k * PT_WIDTH), dot[k]);
     }
   }
-  add_block_dot(arguments->sums, dot);
+  add_block_dot(sum, dot);
+}
+
+static void multiply_block(const pt_cg_arguments *arguments, int64_t block, const turn *along) {
+  const int64_t rows = arguments->matrix->block_rows;
+  double *w = arguments->vectors.w + block * rows;
+  multiply_rows(arguments->matrix, block, arguments->vectors.p, w, along);
+  add_dot(arguments->sums, arguments->vectors.p + block * rows, w, rows);
 }
 
 static void direct_blocks(const pt_cg_arguments *arguments, int64_t begin, int64_t end, bool sent) {
@@ -167,7 +171,8 @@ static void interior(const pt_cg_arguments *arguments) {
     const bool takes_next =
         about->banded && directed <= needed && needed < a->block_count && !a->blocks[needed].sent;
     directed = pt_max(directed, needed + takes_next);
-    multiply_block(arguments, a->order[k], takes_next ? needed : NO_BLOCK);
+    const turn next = turn_of(arguments, takes_next ? needed : 0);
+    multiply_block(arguments, a->order[k], takes_next ? &next : NULL);
   }
   direct_blocks(arguments, directed, a->block_count, false);
 }
@@ -176,10 +181,10 @@ static void boundary(const pt_cg_arguments *arguments) {
   const pt_cg_matrix *a = arguments->matrix;
   /* From the end of `order`, so that they rise. */
   for (int k = a->block_count - 1; k >= a->interior_count; k--)
-    multiply_block(arguments, a->order[k], NO_BLOCK);
+    multiply_block(arguments, a->order[k], NULL);
 }
 
-PT_INLINE void update_block(const pt_cg_arguments *arguments, int64_t block) {
+PT_INLINE void update_block(const pt_cg_arguments *arguments, int64_t block, bool measures_z) {
   const int64_t rows = arguments->matrix->block_rows;
   const pt_vec minus_alpha = pt_splat(-arguments->alpha);
   const double *factors = arguments->vectors.preconditioner + block * rows;
@@ -193,7 +198,7 @@ PT_INLINE void update_block(const pt_cg_arguments *arguments, int64_t block) {
       pt_store(r + i, residual);
       pt_store(w + i, z);
       rz[v] = pt_fma(residual, z, rz[v]);
-      rr[v] = pt_fma(residual, residual, rr[v]);
+      rr[v] = measures_z ? pt_fma(z, z, rr[v]) : pt_fma(residual, residual, rr[v]);
     }
   }
   add_block_dot(&arguments->sums[0], rz);
@@ -206,7 +211,8 @@ static void update(const pt_cg_arguments *arguments) {
   enum { RUN = 32 };
   for (int64_t end = arguments->matrix->block_count; end > 0; end -= RUN)
     for (int64_t block = end > RUN ? end - RUN : 0; block < end; block++)
-      update_block(arguments, block);
+      if (arguments->measures_z) update_block(arguments, block, true);
+      else update_block(arguments, block, false);
 }
 
 static void residual(const pt_cg_arguments *arguments) {
@@ -224,9 +230,63 @@ static void residual(const pt_cg_arguments *arguments) {
   }
 }
 
+/* NOLINTBEGIN(bugprone-branch-clone): each copy of a loop is compiled for its own case. */
+
+PT_INLINE void use_block(pt_cg_use use, int64_t begin, int64_t rows, const double *products) {
+#pragma omp simd
+  for (int64_t k = 0; k < rows; k++) use.to[begin + k] = pt_cg_used(&use, begin + k, products[k]);
+}
+
+static void apply_block(const pt_cg_arguments *arguments, int64_t block) {
+  _Alignas(64) double products[PT_CG_BLOCK_ROWS];
+  const pt_cg_use use = *arguments->use;
+  const int64_t rows = arguments->matrix->block_rows, begin = block * rows;
+  multiply_rows(arguments->matrix, block, use.x, use.b ? products : use.to + begin, NULL);
+  if (!use.b) return;
+  if (!use.factors) use_block(use, begin, rows, products);
+  else if (use.previous) use_block(use, begin, rows, products);
+  else use_block(use, begin, rows, products);
+}
+
+PT_INLINE void run_term(pt_cg_term term, int64_t begin, int64_t rows) {
+#pragma omp simd
+  for (int64_t i = begin; i < begin + rows; i++) term.to[i] = pt_cg_term_at(&term, i);
+}
+
+static void combine(const pt_cg_arguments *arguments) {
+  const pt_cg_combination *c = arguments->combination;
+  const int64_t rows = arguments->matrix->block_rows;
+  for (int64_t begin = 0; begin < arguments->matrix->block_count * rows; begin += rows) {
+    for (int k = 0; k < c->term_count; k++) {
+      const pt_cg_term term = c->terms[k];
+      if (term.factors && term.y) run_term(term, begin, rows);
+      else if (term.factors) run_term(term, begin, rows);
+      else if (term.y) run_term(term, begin, rows);
+      else run_term(term, begin, rows);
+    }
+    for (int k = 0; k < c->dot_count; k++)
+      add_dot(&arguments->sums[k], c->dots[k][0] + begin, c->dots[k][1] + begin, rows);
+  }
+}
+
+/* NOLINTEND(bugprone-branch-clone) */
+
+static void apply_interior(const pt_cg_arguments *arguments) {
+  const pt_cg_matrix *a = arguments->matrix;
+  for (int k = 0; k < a->interior_count; k++) apply_block(arguments, a->order[k]);
+}
+
+static void apply_boundary(const pt_cg_arguments *arguments) {
+  const pt_cg_matrix *a = arguments->matrix;
+  for (int k = a->block_count - 1; k >= a->interior_count; k--) apply_block(arguments, a->order[k]);
+}
+
 const pt_cg_kernels PT_PER_UNIT(pt_cg_host_kernels) = {.fuses_direction = true,
                                                        .direction = direction,
                                                        .interior = interior,
                                                        .boundary = boundary,
                                                        .update = update,
-                                                       .residual = residual};
+                                                       .residual = residual,
+                                                       .apply_interior = apply_interior,
+                                                       .apply_boundary = apply_boundary,
+                                                       .combine = combine};

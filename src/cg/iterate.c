@@ -3,7 +3,8 @@
 #include "cg/iterate.h"
 
 #include "base/log.h"
-#include "cg/steps.h"
+#include "cg/recurrence.h"
+#include "cg/spectrum.h"
 #include "comm/collective.h"
 #include "comm/report.h"
 
@@ -17,20 +18,19 @@ enum { LOOKS_WITHOUT_IMPROVEMENT = 3 };
 /* With fixed iterations, start afresh here, well before squares underflow. */
 static const double VANISHING = 0x1p-200;
 
-/* With the parts' x, r, p and w, all that the iteration goes on from. */
+/* What the rules for stopping remember. */
 typedef struct {
+  const pt_cg_recurrence *recurrence;
   int64_t iterations;
-  double alpha; /* by which x has yet to move along p */
-  double beta;
-  pt_cg_norms norms;
-  bool is_true; /* the norms are those of b - Ax */
+  bool is_true; /* r is b - Ax */
   double b_norm, first_residual, least_residual, least_rz, growth_limit;
   double look_at, best_true;
   int idle_looks;
-} recurrence;
+  pt_cg_spectrum spectrum;
+} history;
 
-static double residual_of(const recurrence *now) {
-  return now->norms.rr == 0 ? 0 : sqrt(now->norms.rr) / now->b_norm;
+static double residual_of(const history *now) {
+  return now->recurrence->squares == 0 ? 0 : sqrt(now->recurrence->squares) / now->b_norm;
 }
 
 /* r.z cannot grow by more than the condition number. From about 2^46 on, the matrix is singular as
@@ -42,35 +42,30 @@ static double growth_limit(const pt_cg *cg) {
   return ldexp(1, SINGULAR + (int)pt_max(0, spread - ORDINARY_SPREAD));
 }
 
-static bool has_blown_up(const recurrence *now) {
-  return now->norms.rz > now->growth_limit * now->least_rz;
-}
-
-static void start_from_true_residual(pt_cg *cg, recurrence *now) {
-  if (!now->is_true) now->norms = pt_cg_step_true_residual(cg, now->alpha);
+static void start_from_true_residual(pt_cg *cg, history *now) {
+  if (!now->is_true) pt_cg_begin_from_true_residual(cg);
   now->is_true = true;
-  now->alpha = now->beta = 0;
-  now->least_rz = now->norms.rz;
+  now->least_rz = INFINITY;
 }
 
-static recurrence begin(pt_cg *cg, const pt_cg_solve_options *options) {
-  recurrence now = {.norms = pt_cg_step_update(cg, 0), .is_true = !options->use_guess};
-  now.growth_limit = growth_limit(cg);
-  now.b_norm = sqrt(now.norms.rr);
+static history begin(pt_cg *cg, const pt_cg_solve_options *options) {
+  pt_cg_begin(cg);
+  history now = {&cg->now, .is_true = !options->use_guess, .b_norm = sqrt(cg->now.squares),
+                 .growth_limit = growth_limit(cg)};
   start_from_true_residual(cg, &now);
   now.first_residual = now.least_residual = now.best_true = residual_of(&now);
   now.look_at = fmax(options->rtol, TRUSTED_FALL * now.first_residual);
   return now;
 }
 
-static pt_status not_finite(const recurrence *now) {
+static pt_status not_finite(const history *now) {
   return PT_FAIL(PT_ERR_NOT_FINITE,
                  "a value is no longer finite in iteration %" PRId64
                  "; check the range of the matrix, the right-hand side and the guess",
                  now->iterations);
 }
 
-static pt_status indefinite(const recurrence *now, const char *sign) {
+static pt_status indefinite(const history *now, const char *sign) {
   return PT_FAIL(PT_ERR_INDEFINITE,
                  "the matrix is not positive definite: %s in iteration %" PRId64
                  ", after a least residual of %.2e; it is indefinite, or singular with no solution "
@@ -78,32 +73,37 @@ static pt_status indefinite(const recurrence *now, const char *sign) {
                  sign, now->iterations, now->least_residual);
 }
 
-static pt_status take_step(pt_cg *cg, const pt_cg_solve_options *options, recurrence *now) {
-  const double curvature = pt_cg_step_product(cg, now->alpha, now->beta);
+static pt_status take_step(pt_cg *cg, const pt_cg_solve_options *options, history *now) {
+  pt_cg_recurrence *step = &cg->now;
+  pt_cg_condition(cg);
+  if (!isfinite(step->rz)) return not_finite(now);
+  now->least_rz = fmin(now->least_rz, fabs(step->rz));
+  const bool has_blown_up = step->rz > now->growth_limit * now->least_rz;
+  if (has_blown_up && !options->fixed_iterations)
+    return indefinite(now, "the residual grows without bound");
+
+  pt_cg_aim(cg);
   now->iterations++;
-  now->alpha = now->beta = 0;
   now->is_true = false;
-  if (!isfinite(curvature)) return not_finite(now);
+  if (!isfinite(step->curvature)) return not_finite(now);
 
   /* Fixed iterations go on after the system is solved, when rounding is all there is to divide. */
-  const bool idles = options->fixed_iterations && now->least_residual <= options->rtol &&
-                     (curvature <= 0 || has_blown_up(now));
-  if (curvature <= 0 && !idles) return indefinite(now, "p.Ap <= 0");
-  if (!idles) now->alpha = now->norms.rz / curvature;
+  const bool is_past = options->fixed_iterations && now->least_residual <= options->rtol;
+  const bool idles = is_past && (step->curvature <= 0 || step->rz < 0 || has_blown_up);
+  if (step->curvature <= 0 && !idles) return indefinite(now, "p.Ap <= 0");
+  if (step->rz < 0 && !idles) return indefinite(now, "its preconditioner gives r.Mr < 0");
 
-  const pt_cg_norms norms = pt_cg_step_update(cg, now->alpha);
-  if (!isfinite(norms.rz) || !isfinite(norms.rr)) return not_finite(now);
-  if (!idles && now->norms.rz > 0) now->beta = norms.rz / now->norms.rz;
-  now->norms = norms;
-  now->least_rz = fmin(now->least_rz, norms.rz);
+  const double alpha = idles ? 0 : step->rz / step->curvature;
+  if (!is_past) pt_cg_spectrum_add(&now->spectrum, alpha, step->beta);
+  pt_cg_move(cg, alpha);
+  if (idles) step->old_rz = 0;
+  if (!isfinite(step->squares)) return not_finite(now);
   now->least_residual = fmin(now->least_residual, residual_of(now));
-  if (!options->fixed_iterations && has_blown_up(now))
-    return indefinite(now, "the residual grows without bound");
   return PT_OK;
 }
 
 /* Fails if the true residual has stopped improving. */
-static pt_status look(pt_cg *cg, const pt_cg_solve_options *options, recurrence *now) {
+static pt_status look(pt_cg *cg, const pt_cg_solve_options *options, history *now) {
   start_from_true_residual(cg, now);
   const double residual = residual_of(now);
   now->idle_looks = residual < IMPROVEMENT * now->best_true ? 0 : now->idle_looks + 1;
@@ -117,11 +117,11 @@ static pt_status look(pt_cg *cg, const pt_cg_solve_options *options, recurrence 
                  residual, now->iterations, options->rtol);
 }
 
-static bool is_solved(const pt_cg_solve_options *options, const recurrence *now) {
+static bool is_solved(const pt_cg_solve_options *options, const history *now) {
   return !options->fixed_iterations && now->is_true && residual_of(now) <= options->rtol;
 }
 
-static void show_progress(const pt_cg_solve_options *options, const recurrence *now,
+static void show_progress(const pt_cg_solve_options *options, const history *now,
                           pt_progress *progress) {
   const double time = pt_now();
   if (!pt_progress_due(progress, time)) return;
@@ -135,7 +135,7 @@ static void show_progress(const pt_cg_solve_options *options, const recurrence *
 }
 
 static pt_status ask_monitors(pt_context *ctx, const pt_cg_solve_options *options,
-                              const recurrence *now) {
+                              const history *now) {
   const bool stop =
       options->monitor && options->monitor(options->user, now->iterations, residual_of(now));
   if (!pt_any(ctx, stop)) return PT_OK;
@@ -143,10 +143,10 @@ static pt_status ask_monitors(pt_context *ctx, const pt_cg_solve_options *option
                  now->iterations);
 }
 
-static pt_status loop(pt_cg *cg, const pt_cg_solve_options *options, recurrence *now,
-                      bool monitored, pt_progress *progress) {
+static pt_status loop(pt_cg *cg, const pt_cg_solve_options *options, history *now, bool monitored,
+                      pt_progress *progress) {
   if (monitored) PT_PASS(ask_monitors(cg->ctx, options, now));
-  while (isfinite(now->norms.rr) && !is_solved(options, now) &&
+  while (isfinite(cg->now.squares) && !is_solved(options, now) &&
          now->iterations < options->max_iterations) {
     PT_PASS(take_step(cg, options, now));
     if (monitored) PT_PASS(ask_monitors(cg->ctx, options, now));
@@ -161,9 +161,18 @@ static pt_status loop(pt_cg *cg, const pt_cg_solve_options *options, recurrence 
   return PT_OK;
 }
 
+/* Frees the spectrum. */
+static pt_status estimate_eigenvalues(pt_cg *cg, pt_cg_spectrum *spectrum) {
+  const int exponent = cg->diagonal.middle + cg->conditioning.exponent;
+  cg->info.least_eigenvalue = ldexp(pt_cg_spectrum_end(spectrum, false), exponent);
+  cg->info.greatest_eigenvalue = ldexp(pt_cg_spectrum_end(spectrum, true), exponent);
+  pt_list_free(&spectrum->rows);
+  return pt_agree(cg->ctx, spectrum->status);
+}
+
 pt_status pt_cg_iterate(pt_cg *cg, const pt_cg_solve_options *options) {
   const bool monitored = pt_any(cg->ctx, options->monitor != NULL);
-  recurrence now = begin(cg, options);
+  history now = begin(cg, options);
   const pt_run_phase phase = pt_run_begin(cg->ctx);
   pt_progress progress = pt_progress_begin(cg->ctx->log, phase.started);
   const pt_status status = loop(cg, options, &now, monitored, &progress);
@@ -171,11 +180,12 @@ pt_status pt_cg_iterate(pt_cg *cg, const pt_cg_solve_options *options) {
   pt_run_end(cg->ctx, &phase);
 
   cg->info.iterations = now.iterations;
+  const pt_status estimated = estimate_eigenvalues(cg, &now.spectrum);
   if (status == PT_ERR_NOT_FINITE) return status;
   start_from_true_residual(cg, &now);
   if (!isfinite(residual_of(&now))) return not_finite(&now);
   cg->info.relative_residual = residual_of(&now);
-  if (is_solved(options, &now)) return PT_OK;
+  if (estimated != PT_OK || is_solved(options, &now)) return estimated;
   if (status != PT_OK || options->fixed_iterations) return status;
   return PT_FAIL(PT_ERR_ITERATION_LIMIT,
                  "the iteration limit of %" PRId64

@@ -1,6 +1,6 @@
 #include "cg/lanes.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 enum {
   SEARCHED_ROWS = 8, /* for partners, which are unknowns of the same node */
@@ -77,10 +77,26 @@ static void gather_lanes(const pt_cg_arranger *arranger, int64_t block, int max_
   }
 }
 
-static int tallest_and_widest_first(const void *left, const void *right) {
-  const pt_cg_lane *a = left, *b = right;
-  if (a->height != b->height) return b->height - a->height;
-  return a->width != b->width ? b->width - a->width : a->rows[0] - b->rows[0];
+/* Tall before wide, and else in order: a radix sort, which seldom needs a second digit. */
+static void sort_lanes(pt_cg_arrangement *block) {
+  enum { DIGIT = 6, BUCKETS = 1 << DIGIT };
+  int32_t widest = 0;
+  for (int k = 0; k < block->count; k++) widest = (int32_t)pt_max(widest, block->lanes[k].width);
+  for (int shift = 0; shift == 0 || (shift < 31 && widest >> shift); shift += DIGIT) {
+    const bool is_last = (widest >> shift) < BUCKETS;
+    int starts[PT_CG_MAX_HEIGHT * BUCKETS + 1] = {0};
+    uint8_t keys[PT_CG_BLOCK_ROWS];
+    pt_cg_lane sorted[PT_CG_BLOCK_ROWS];
+    for (int k = 0; k < block->count; k++) {
+      const pt_cg_lane *lane = &block->lanes[k];
+      keys[k] = (uint8_t)((is_last ? PT_CG_MAX_HEIGHT - lane->height : 0) * BUCKETS +
+                          (~(lane->width >> shift) & (BUCKETS - 1)));
+      starts[keys[k] + 1]++;
+    }
+    for (int key = 1; key < PT_CG_MAX_HEIGHT * BUCKETS; key++) starts[key] += starts[key - 1];
+    for (int k = 0; k < block->count; k++) sorted[starts[keys[k]]++] = block->lanes[k];
+    memcpy(block->lanes, sorted, (size_t)block->count * sizeof *sorted);
+  }
 }
 
 /* A lane goes loose if the slice that it would lead were under a third full. Gives the cost. */
@@ -88,7 +104,7 @@ static int64_t cut_into_slices(const pt_cg_arranger *arranger, pt_cg_arrangement
   enum { LOOSE_COST = 3 }; /* in lanes: a lone chain waits for each fma */
   const int lanes = arranger->lanes;
   int64_t cost = 0;
-  qsort(block->lanes, (size_t)block->count, sizeof *block->lanes, tallest_and_widest_first);
+  if (block->count > 1) sort_lanes(block);
   for (int at = 0; at < block->count;) {
     pt_cg_lane *first = &block->lanes[at];
     int size = 0;
@@ -106,7 +122,9 @@ void pt_cg_arrange(pt_cg_arranger *arranger, int64_t block, pt_cg_arrangement *a
   gather_lanes(arranger, block, 1, arrangement);
   if (arranger->builder->recipe->options->format == PT_CG_FORMAT_CSR) return;
   const int64_t flat_cost = cut_into_slices(arranger, arrangement);
-  if (arranger->max_height == 1 || block < arranger->next_try) return;
+  if (arranger->max_height == 1 || arranger->builder->recipe->has_lone_rows ||
+      block < arranger->next_try)
+    return;
 
   pt_cg_arrangement stacked;
   gather_lanes(arranger, block, arranger->max_height, &stacked);

@@ -77,6 +77,7 @@ typedef struct {
   bool residual;
   const double *x, *b;
   double *result;
+  int64_t first; /* the row of result[0] */
 } pt_cg_row_job;
 
 typedef struct {
@@ -96,7 +97,7 @@ PT_CG_INLINE void pt_cg_add_term(pt_cg_row_sum *row, bool compensated, double a,
 }
 
 PT_CG_INLINE void pt_cg_finish_row(pt_cg_row_job job, int64_t row, pt_cg_row_sum sum) {
-  job.result[row] = job.residual ? (job.b[row] - sum.sum) - sum.error : sum.sum;
+  job.result[row - job.first] = job.residual ? (job.b[row] - sum.sum) - sum.error : sum.sum;
 }
 
 PT_CG_INLINE void pt_cg_band_row(const pt_cg_matrix *a, pt_cg_row_job job, int64_t row) {

@@ -12,12 +12,14 @@ static pt_status shift_starts(pt_context *ctx, const pt_layout *given, const pt_
   const int64_t count = pt_layout_count(layout);
   int64_t *lengths = NULL;
   pt_status status = PT_NEW(lengths, matrix->rows);
-  if (status == PT_OK) status = PT_NEW(rows->start, count + 1);
+  if (status == PT_OK) status = PT_NEW(rows->own_start, count + 1);
   PT_TRY(pt_agree(ctx, status));
   for (int64_t row = 0; row < matrix->rows; row++)
     lengths[row] = matrix->row_start[row + 1] - matrix->row_start[row];
-  pt_shift(ctx, given, layout, sizeof *lengths, lengths, rows->start + 1);
-  for (int64_t row = 0; row < count; row++) rows->start[row + 1] += rows->start[row];
+  pt_shift(ctx, given, layout, sizeof *lengths, lengths, rows->own_start + 1);
+  for (int64_t row = 0; row < count; row++) rows->own_start[row + 1] += rows->own_start[row];
+  rows->start = rows->own_start;
+  rows->count = count;
 done:
   pt_free(lengths);
   return status;
@@ -27,6 +29,10 @@ pt_status pt_cg_rank_rows_create(pt_context *ctx, const pt_layout *given, const 
                                  const pt_csr *matrix, pt_cg_rank_rows *rows) {
   pt_status status;
   pt_layout from = {0}, to = {0}; /* of the entries */
+  if (!pt_any(ctx, given->begin != layout->begin || given->end != layout->end)) {
+    *rows = pt_cg_rank_rows_of(matrix);
+    return PT_OK;
+  }
   PT_TRY(shift_starts(ctx, given, layout, matrix, rows));
   PT_TRY(pt_layout_from_counts(ctx, matrix->row_start[matrix->rows], &from));
   PT_TRY(pt_layout_from_counts(ctx, rows->start[pt_layout_count(layout)], &to));
@@ -55,26 +61,19 @@ done:
 }
 
 void pt_cg_rank_rows_destroy(pt_cg_rank_rows *rows) {
-  pt_free(rows->start);
+  pt_free(rows->own_start);
   pt_free(rows->foreign_columns);
   pt_free(rows->foreign_values);
 }
 
+pt_cg_rank_rows pt_cg_rank_rows_of(const pt_csr *matrix) {
+  return (pt_cg_rank_rows){
+      matrix->rows, matrix->row_start, {{0}, {0, matrix->columns, matrix->values}, {INT64_MAX}}};
+}
+
 pt_cg_part_rows pt_cg_part_rows_of(const pt_cg_rank_rows *rank, const pt_layout *layout, int part) {
   const int64_t *start = layout->start + layout->first_local + part;
-  return (pt_cg_part_rows){.rank = rank,
-                           .first_on_rank = start[0] - layout->begin,
-                           .first_global = start[0],
-                           .count = start[1] - start[0]};
-}
-
-static int64_t global_column(const pt_cg_rank_rows *rank, int64_t position) {
-  const pt_cg_piece *piece = pt_cg_piece_of(rank, position);
-  return piece->columns[position - piece->begin];
-}
-
-static bool is_own(const pt_cg_part_rows *rows, int64_t column) {
-  return column >= rows->first_global && column < rows->first_global + rows->count;
+  return (pt_cg_part_rows){rank, start[0] - layout->begin, start[1] - start[0]};
 }
 
 static pt_status check_columns_fit(int64_t columns) {
@@ -85,48 +84,56 @@ static pt_status check_columns_fit(int64_t columns) {
                  columns, INT32_MAX / 2);
 }
 
-pt_status pt_cg_find_ghosts(const pt_cg_part_rows *rows, pt_ghosts *ghosts) {
-  const int64_t *start = rows->rank->start + rows->first_on_rank;
-  pt_status status = PT_OK;
-  pt_list found = {0};
-  for (int64_t k = start[0]; k < start[rows->count]; k++) {
-    const int64_t column = global_column(rows->rank, k);
-    if (!is_own(rows, column)) PT_TRY(PT_APPEND(&found, column));
-  }
-  int64_t *ids = found.items, count = 0;
-  if (found.count) qsort(ids, (size_t)found.count, sizeof *ids, pt_compare_int64);
-  for (int64_t k = 0; k < found.count; k++)
-    if (k == 0 || ids[k] != ids[count - 1]) ids[count++] = ids[k];
+static pt_status list_foreign(const pt_cg_numbering *n, pt_cg_global_row row, pt_list *found) {
+  for (int64_t k = 0; k < row.length && row.columns[k] < n->begin; k++)
+    PT_PASS(PT_APPEND(found, row.columns[k]));
+  for (int64_t k = row.length - 1; k >= 0 && row.columns[k] >= n->begin + n->owned; k--)
+    PT_PASS(PT_APPEND(found, row.columns[k]));
+  return PT_OK;
+}
 
-  PT_TRY(check_columns_fit(rows->count + count));
-  PT_TRY(PT_NEW(ghosts->ids, count));
-  for (int64_t k = 0; k < count; k++) ghosts->ids[k] = ids[k];
-  ghosts->count = count;
+pt_status pt_cg_add_ghosts(pt_cg_numbering *n, const pt_cg_rank_rows *rows, int64_t first,
+                           int64_t count) {
+  pt_status status = PT_OK;
+  pt_list found = {n->ghosts.ids, n->ghosts.count, n->ghosts.count};
+  n->ghosts = (pt_ghosts){0};
+  for (int64_t row = first; row < first + count; row++)
+    PT_TRY(list_foreign(n, pt_cg_global_row_at(rows, row), &found));
+  pt_list_sort(&found, sizeof(int64_t), pt_compare_int64);
+  int64_t *ids = found.items, distinct = 0;
+  for (int64_t k = 0; k < found.count; k++)
+    if (k == 0 || ids[k] != ids[distinct - 1]) ids[distinct++] = ids[k];
+
+  PT_TRY(check_columns_fit(n->owned + distinct));
+  PT_TRY(PT_NEW(n->ghosts.ids, distinct));
+  for (int64_t k = 0; k < distinct; k++) n->ghosts.ids[k] = ids[k];
+  n->ghosts.count = distinct;
+  n->lower = pt_count_below(n->ghosts.ids, distinct, n->begin);
 done:
   pt_list_free(&found);
   return status;
 }
 
-pt_status pt_cg_all_ghosts(const pt_cg_part_rows *rows, int64_t total, pt_ghosts *ghosts) {
-  if (rows->count == 0) return PT_OK;
+pt_status pt_cg_add_all_ghosts(pt_cg_numbering *n, int64_t total) {
+  if (n->owned == 0) return PT_OK;
   PT_PASS(check_columns_fit(total));
-  PT_PASS(PT_NEW(ghosts->ids, total - rows->count));
+  PT_PASS(PT_NEW(n->ghosts.ids, total - n->owned));
+  n->lower = n->begin;
   for (int64_t column = 0; column < total; column++)
-    if (!is_own(rows, column)) ghosts->ids[ghosts->count++] = column;
+    if (column < n->begin || column >= n->begin + n->owned)
+      n->ghosts.ids[n->ghosts.count++] = column;
   return PT_OK;
 }
 
-pt_status pt_cg_localise(pt_cg_part_rows *rows, const pt_ghosts *ghosts) {
-  const int64_t *start = rows->rank->start + rows->first_on_rank;
-  const int64_t lower = pt_count_below(ghosts->ids, ghosts->count, rows->first_global);
+pt_status pt_cg_localise(pt_cg_part_rows *rows, const pt_cg_numbering *numbering) {
+  PT_PASS(check_columns_fit(pt_cg_place_count(numbering)));
   PT_PASS(PT_NEW(rows->columns, pt_cg_part_nonzeros(rows)));
-  for (int64_t k = start[0]; k < start[rows->count]; k++) {
-    const int64_t column = global_column(rows->rank, k);
-    int64_t local = column - rows->first_global;
-    if (!is_own(rows, column))
-      local = pt_count_below(ghosts->ids, ghosts->count, column) - lower +
-              (local < 0 ? 0 : rows->count);
-    rows->columns[k - start[0]] = (int32_t)local;
+  const pt_cg_numbering n = *numbering;
+  int32_t *local = rows->columns;
+  for (int64_t i = 0; i < rows->count; i++) {
+    const pt_cg_global_row row = pt_cg_global_row_at(rows->rank, rows->first_on_rank + i);
+    for (int64_t k = 0; k < row.length; k++)
+      *local++ = pt_cg_place_of(&n, row.columns[k]) - (int32_t)n.lower;
   }
   return PT_OK;
 }

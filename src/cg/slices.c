@@ -1,4 +1,6 @@
 /* Stores each block's rows outside the band, as slices and loose rows. */
+#include <string.h>
+
 #include "cg/lanes.h"
 
 /* The first pass lists what there will be; the second fills arrays of the right size. */
@@ -11,13 +13,15 @@ typedef struct {
 
 static pt_status plan_slice(plan *p, int64_t block, const pt_cg_lane *first) {
   const int64_t begin = block * p->builder->block_rows, lanes = p->arranger.lanes;
-  int64_t lowest = begin, highest = begin;
-  for (int level = 0; level < p->arranger.max_height; level++)
+  int64_t lowest = INT32_MAX, highest = INT32_MIN;
+  uint8_t *rows = pt_list_extend(&p->lane_rows, p->arranger.max_height * lanes, sizeof *rows);
+  if (!rows) return PT_ERR_MEMORY;
+  memset(rows, 0, (size_t)(p->arranger.max_height * lanes));
+  for (int level = 0; level < first->height; level++)
     for (int k = 0; k < lanes; k++) {
-      const uint8_t i = first[pt_min(k, first->slice_size - 1)].rows[level];
-      PT_PASS(PT_APPEND(&p->lane_rows, i));
+      const uint8_t i = *rows++ = first[pt_min(k, first->slice_size - 1)].rows[level];
       const pt_cg_row row = pt_cg_row_at(p->builder->recipe->rows, begin + i);
-      if (level >= first->height || row.length == 0) continue;
+      if (row.length == 0) continue;
       lowest = pt_min(lowest, row.columns[0]);
       highest = pt_max(highest, row.columns[row.length - 1]);
     }
@@ -25,7 +29,7 @@ static pt_status plan_slice(plan *p, int64_t block, const pt_cg_lane *first) {
   int64_t *columns = far ? &p->far_columns : &p->near_columns;
   const pt_cg_slice slice = {.values_at = p->values,
                              .columns_at = *columns,
-                             .base = (int32_t)lowest,
+                             .base = first->width ? (int32_t)lowest : 0,
                              .width = first->width,
                              .height = first->height,
                              .far = far};
@@ -69,6 +73,16 @@ typedef struct {
   int32_t *far_columns;
 } slice_arrays;
 
+static void fill_lone_lane(const pt_cg_slice *slice, pt_cg_row row, double scale, int64_t lanes,
+                           int k, const slice_arrays *to) {
+  for (int64_t step = 0; step < row.length; step++) {
+    const int64_t at = slice->columns_at + step * lanes + k;
+    if (slice->far) to->far_columns[at] = row.columns[step] - slice->base;
+    else to->near_columns[at] = (uint16_t)(row.columns[step] - slice->base);
+    to->values[slice->values_at + step * lanes + k] = scale * row.values[step];
+  }
+}
+
 /* Padding has the value 0 and the column `base`, which is no further out than the real ones. */
 static void fill_lane(const plan *p, int64_t block, int64_t which, int k, const slice_arrays *to) {
   const pt_cg_slice slice = ((const pt_cg_slice *)p->slices.items)[which];
@@ -79,6 +93,10 @@ static void fill_lane(const plan *p, int64_t block, int64_t which, int k, const 
         ((const uint8_t *)p->lane_rows.items)[(which * p->arranger.max_height + level) * lanes + k];
 
   pt_cg_lane_walk walk = pt_cg_walk_lane(p->builder, block, &lane);
+  if (slice.height == 1) {
+    fill_lone_lane(&slice, walk.rest[0], p->builder->recipe->scale, lanes, k, to);
+    return;
+  }
   double values[PT_CG_MAX_HEIGHT];
   int32_t column = 0;
   for (int64_t step = 0; pt_cg_walk_on(&walk, &column, values); step++) {

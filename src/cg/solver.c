@@ -1,10 +1,13 @@
-/* Making a solver: check the matrix, cut it, plan the halo, and store each part's rows. */
+/* Making a solver: check the matrix, cut it, store it, and build its preconditioner. */
 #include "cg/solver.h"
 
 #include "base/options.h"
 #include "cg/csr.h"
+#include "cg/options.h"
 #include "cg/steps.h"
+#include "cg/transit.h"
 #include "comm/collective.h"
+#include "comm/shift.h"
 
 /* What set-up holds only while it runs. Starts as {.cg = ...}. */
 typedef struct {
@@ -13,34 +16,9 @@ typedef struct {
   pt_cg_csr sorted_copy;
   pt_cg_diagonal_range diagonal;
   pt_cg_rank_rows rows;
-  pt_cg_storage *storage;
+  pt_cg_values values;        /* the new ones, and then the old */
+  pt_cg_multigrid *multigrid; /* likewise */
 } intake;
-
-static pt_status check_choice(unsigned value, unsigned last, const char *name) {
-  if (value <= last) return PT_OK;
-  return PT_FAIL(PT_ERR_INPUT, "the %s is %u; give one of its constants in partita/cg.h", name,
-                 value);
-}
-
-static pt_status read_options(pt_cg_options *options, const pt_cg_options *given) {
-  PT_PASS(pt_options_read(options, sizeof *options, given, "pt_cg_options"));
-  PT_PASS(check_choice(options->preconditioner, PT_CG_PC_NONE, "preconditioner"));
-  PT_PASS(check_choice(options->format, PT_CG_FORMAT_ELL, "format"));
-  PT_PASS(check_choice(options->distribution, PT_CG_EQUAL_ROWS, "distribution"));
-  PT_PASS(check_choice(options->exchange, PT_CG_EXCHANGE_GATHER, "exchange"));
-  if (options->block_rows == 0) options->block_rows = PT_CG_BLOCK_ROWS;
-  const int32_t rows = options->block_rows;
-  if (rows < PT_CG_DOT_LANES || rows > PT_CG_BLOCK_ROWS || (rows & (rows - 1)))
-    return PT_FAIL(PT_ERR_INPUT, "a block cannot have %d rows; give 16, 32, 64, 128 or 256", rows);
-  return PT_OK;
-}
-
-static pt_status check_same_everywhere(pt_context *ctx, const pt_cg_options *options) {
-  const uint64_t choices = options->preconditioner | options->format << 8 |
-                           options->distribution << 16 | options->exchange << 24;
-  if (pt_all_same(ctx, choices | (uint64_t)options->block_rows << 32)) return PT_OK;
-  return PT_FAIL(PT_ERR_INPUT, "the ranks differ in their pt_cg_options; give all the same");
-}
 
 static pt_status read_matrix(pt_csr *matrix, const pt_csr *given) {
   static const int64_t no_rows[] = {0};
@@ -63,7 +41,10 @@ static pt_status check_matrix(intake *in) {
     if (!sorted) in->matrix = in->sorted_copy.view;
     PT_PASS(pt_cg_check_entries(ctx, given, &in->matrix, &sorted)); /* repeats may overflow */
   }
-  return pt_cg_check_symmetric_positive(ctx, given, &in->matrix, &in->diagonal);
+  if (!in->cg->options.unchecked)
+    return pt_cg_check_symmetric_positive(ctx, given, &in->matrix, &in->diagonal);
+  in->diagonal = pt_cg_survey_diagonal(ctx, given, &in->matrix);
+  return PT_OK;
 }
 
 static uint64_t hash_pattern(const pt_context *ctx, const pt_csr *matrix) {
@@ -88,105 +69,70 @@ static int count_parts(const pt_cg *cg) {
 
 static pt_status distribute(intake *in) {
   pt_cg *cg = in->cg;
-  const int parts = count_parts(cg), grain = cg->options.block_rows;
+  const int parts = count_parts(cg);
+  const int64_t grain = pt_cg_grain(cg->options.block_rows, cg->options.block_size);
   if (cg->options.distribution == PT_CG_EQUAL_ROWS)
     return pt_layout_even(cg->ctx, cg->given.total, parts, grain, &cg->layout);
   return pt_layout_weighted(cg->ctx, &cg->given, in->matrix.row_start, parts, grain, &cg->layout);
 }
 
-static pt_status allocate(pt_cg *cg) {
-  const int parts = cg->layout.local_parts;
-  PT_PASS(PT_NEW(cg->parts, parts));
-  PT_PASS(PT_NEW(cg->ghosts, parts));
-  PT_PASS(PT_NEW(cg->directions, parts));
-  PT_PASS(PT_NEW(cg->transit, pt_layout_count(&cg->layout)));
-  for (int k = 0; k < parts; k++) cg->parts[k].place = pt_place_of(cg->ctx, k);
-  return pt_sums_create(cg->ctx, parts, 2, &cg->sums);
-}
-
-static pt_status find_ghosts(void *argument, int k) {
-  const intake *in = argument;
-  const pt_cg *cg = in->cg;
-  const pt_cg_part_rows rows = pt_cg_part_rows_of(&in->rows, &cg->layout, k);
-  if (cg->options.exchange == PT_CG_EXCHANGE_HALO) return pt_cg_find_ghosts(&rows, &cg->ghosts[k]);
-  return pt_cg_all_ghosts(&rows, cg->layout.total, &cg->ghosts[k]);
-}
-
-static int64_t count_lower_ghosts(const pt_cg *cg, int k) {
-  return pt_count_below(cg->ghosts[k].ids, cg->ghosts[k].count,
-                        cg->layout.start[cg->layout.first_local + k]);
-}
-
-static pt_status store_rows(void *argument, int k) {
-  const intake *in = argument;
-  const pt_cg *cg = in->cg;
-  const int64_t lower_ghosts = count_lower_ghosts(cg, k);
-  pt_cg_part_rows rows = pt_cg_part_rows_of(&in->rows, &cg->layout, k);
-  pt_cg_recipe recipe = {.place = cg->parts[k].place,
-                         .rows = &rows,
-                         .options = &cg->options,
-                         .scale = ldexp(1, -in->diagonal.middle),
-                         .has_lower_ghosts = lower_ghosts > 0,
-                         .has_upper_ghosts = lower_ghosts < cg->ghosts[k].count};
-  recipe.sent = pt_halo_sent(cg->halo, k, &recipe.sent_count);
-  pt_status status = pt_cg_localise(&rows, &cg->ghosts[k]);
-  if (status == PT_OK) status = pt_cg_storage_create(&recipe, &in->storage[k]);
-  pt_free(rows.columns);
-  return status;
-}
-
-static pt_status create_vectors(void *argument, int k) {
-  enum { ALIGNMENT = 32 }; /* of the first row, in doubles: a warp's worth */
-  const pt_cg *cg = ((const intake *)argument)->cg;
-  const pt_cg_storage *storage = &cg->storage[k];
-  pt_cg_part *part = &cg->parts[k];
-  const int64_t rows = (int64_t)storage->matrix.block_count * storage->matrix.block_rows;
-  const int64_t lower = count_lower_ghosts(cg, k), upper = cg->ghosts[k].count - lower;
-  for (int which = 0; which < PT_CG_VECTORS; which++) {
-    int64_t before = 0, after = 0;
-    if (which == PT_CG_P) {
-      before = pt_divide_up(pt_max(lower, storage->margin), ALIGNMENT) * ALIGNMENT;
-      after = pt_max(upper, storage->margin);
-    }
-    PT_PASS(pt_buffer_create(&part->buffers[which], &part->place, before + rows + after,
-                             sizeof(double)));
-    part->vectors[which] = (double *)part->buffers[which].data + before;
+/* Each is scaled to a greatest magnitude near 1. */
+static pt_status take_near_null(pt_cg *cg) {
+  const int64_t count = cg->options.near_null_count, rows = pt_layout_count(&cg->given);
+  const int64_t own_rows = pt_layout_count(&cg->layout);
+  if (count == 0) return PT_OK;
+  PT_PASS(pt_agree(cg->ctx, PT_NEW(cg->near_null, count * own_rows)));
+  for (int64_t k = 0; k < count; k++) {
+    const double *given = rows && cg->options.near_null ? cg->options.near_null + k * rows : NULL;
+    double largest = 0;
+    PT_PASS(pt_agree(cg->ctx, pt_cg_check_finite(cg, given, "a near-null vector", &largest)));
+    largest = pt_largest(cg->ctx, largest);
+    if (largest == 0)
+      return PT_FAIL(PT_ERR_INPUT, "near-null vector %" PRId64 " is 0; leave it out", k + 1);
+    pt_shift(cg->ctx, &cg->given, &cg->layout, sizeof *given, given, cg->transit);
+    for (int64_t row = 0; row < own_rows; row++)
+      cg->near_null[row * count + k] = ldexp(cg->transit[row], -ilogb(largest));
   }
-  cg->directions[k] = part->vectors[PT_CG_P];
   return PT_OK;
 }
 
-static pt_status on_all_parts(intake *in, pt_status (*run)(void *argument, int part)) {
-  pt_context *ctx = in->cg->ctx;
-  const pt_status status =
-      pt_run_parts(ctx, in->cg->layout.local_parts, &(pt_task){.run = run, .argument = in});
-  return pt_agree(ctx, status == PT_OK ? pt_traffic_status(&ctx->traffic) : status);
+static pt_status create_vectors(pt_cg *cg) {
+  const pt_cg_operator *a = &cg->matrix;
+  for (int which = 0; which < PT_CG_U; which++)
+    PT_PASS(pt_cg_vector_create(a, which == PT_CG_P ? a : NULL, NULL, &cg->vectors[which]));
+  if (cg->options.preconditioner != PT_CG_PC_NONE) return PT_OK;
+  PT_PASS(pt_cg_vector_create(a, NULL, NULL, &cg->ones));
+  for (int64_t row = 0; row < pt_layout_count(&cg->layout); row++) cg->transit[row] = 1;
+  pt_cg_vector_upload(a, &cg->ones, cg->transit);
+  return PT_OK;
 }
 
 static const char *name_format(const pt_cg *cg) {
   int64_t in_bands = 0;
-  for (int k = 0; k < cg->layout.local_parts; k++) in_bands += cg->storage[k].band_nonzeros;
+  for (int k = 0; k < cg->matrix.parts; k++) in_bands += cg->matrix.values.storage[k].band_nonzeros;
   if (2 * pt_total(cg->ctx, in_bands) > cg->info.nonzeros) return "dia";
   return cg->options.format == PT_CG_FORMAT_CSR ? "csr" : "ell";
 }
 
-/* The old storage goes only when the new one stands on all ranks. */
-static pt_status replace_storage(intake *in) {
+static double scale_of(const intake *in) { return ldexp(1, -in->diagonal.middle); }
+
+/* For the values that cg->matrix has. Changes nothing if it fails. */
+static pt_status complete(intake *in) {
   pt_cg *cg = in->cg;
-  PT_PASS(pt_agree(cg->ctx, PT_NEW(in->storage, cg->layout.local_parts)));
-  PT_PASS(on_all_parts(in, store_rows));
-  pt_cg_storage *old = cg->storage;
-  cg->storage = in->storage;
-  in->storage = old;
+  if (cg->options.preconditioner >= PT_CG_PC_CHEBYSHEV)
+    PT_PASS(pt_cg_multigrid_create(&cg->matrix, &in->rows, scale_of(in), cg->near_null,
+                                   &in->multigrid));
+  pt_cg_multigrid *old = cg->multigrid;
+  cg->multigrid = in->multigrid, in->multigrid = old;
   cg->diagonal = in->diagonal;
   cg->info.format = name_format(cg);
+  cg->info.levels = cg->multigrid ? cg->multigrid->level_count : 1;
+  cg->info.complexity = 1 + (cg->multigrid ? (double)cg->multigrid->coarse_nonzeros /
+                                                 fmax(1, (double)cg->info.nonzeros)
+                                           : 0);
   pt_cg_count_work(cg);
+  pt_cg_reset(cg);
   return PT_OK;
-}
-
-static void destroy_storage(pt_cg_storage *storage, int parts) {
-  for (int k = 0; storage && k < parts; k++) pt_cg_storage_destroy(&storage[k]);
-  pt_free(storage);
 }
 
 static pt_status with_intake(pt_cg *cg, const pt_csr *matrix, pt_status (*work)(intake *in)) {
@@ -195,7 +141,8 @@ static pt_status with_intake(pt_cg *cg, const pt_csr *matrix, pt_status (*work)(
   intake in = {.cg = cg};
   pt_status status = pt_agree(cg->ctx, read_matrix(&in.matrix, matrix));
   if (status == PT_OK) status = work(&in);
-  destroy_storage(in.storage, cg->layout.local_parts);
+  pt_cg_multigrid_destroy(in.multigrid);
+  pt_cg_values_destroy(&cg->matrix, &in.values);
   pt_cg_rank_rows_destroy(&in.rows);
   pt_cg_csr_free(&in.sorted_copy);
   pt_timer_stop(timer, started);
@@ -208,22 +155,33 @@ static pt_status take_first_matrix(intake *in) {
   PT_PASS(pt_layout_from_counts(ctx, in->matrix.rows, &cg->given));
   if (cg->given.total == 0)
     return PT_FAIL(PT_ERR_INPUT, "the matrix has no rows; give at least one");
+  if (cg->given.total % cg->options.block_size)
+    return PT_FAIL(PT_ERR_INPUT,
+                   "the block size %d does not divide the %" PRId64
+                   " rows; give the unknowns of a node",
+                   cg->options.block_size, cg->given.total);
   PT_PASS(check_matrix(in));
   cg->pattern = hash_pattern(ctx, &in->matrix);
   cg->info = (pt_cg_info){.rows = cg->given.total,
-                          .nonzeros = pt_total(ctx, in->matrix.row_start[in->matrix.rows]),
-                          .relative_residual = NAN};
-  pt_cg_choose_kernels(cg);
+                          .nonzeros = pt_total(ctx, in->matrix.row_start[in->matrix.rows])};
+  pt_cg_forget_result(cg);
 
   PT_PASS(distribute(in));
-  PT_PASS(pt_agree(ctx, allocate(cg)));
+  PT_PASS(pt_agree(ctx, PT_NEW(cg->transit, pt_layout_count(&cg->layout))));
+  PT_PASS(take_near_null(cg));
   PT_PASS(pt_cg_rank_rows_create(ctx, &cg->given, &cg->layout, &in->matrix, &in->rows));
-  PT_PASS(on_all_parts(in, find_ghosts));
-  PT_PASS(pt_halo_create(ctx, &cg->layout, cg->ghosts, &cg->halo));
-  PT_PASS(replace_storage(in));
-  return on_all_parts(in, create_vectors);
+  cg->matrix = (pt_cg_operator){ctx, &cg->options, &cg->layout, &cg->layout};
+  PT_PASS(pt_cg_operator_create(&cg->matrix, &in->rows, scale_of(in)));
+  PT_PASS(complete(in));
+  return pt_agree(ctx, create_vectors(cg));
 }
 
+static void swap_values(intake *in) {
+  const pt_cg_values other = in->cg->matrix.values;
+  in->cg->matrix.values = in->values, in->values = other;
+}
+
+/* The old values go only when the new ones stand on all ranks. */
 static pt_status take_new_values(intake *in) {
   pt_cg *cg = in->cg;
   pt_context *ctx = cg->ctx;
@@ -236,7 +194,11 @@ static pt_status take_new_values(intake *in) {
     return PT_FAIL(PT_ERR_INPUT, "the new values have another pattern of rows and columns; make a "
                                  "new solver for it");
   PT_PASS(pt_cg_rank_rows_create(ctx, &cg->given, &cg->layout, &in->matrix, &in->rows));
-  return replace_storage(in);
+  PT_PASS(pt_cg_values_create(&cg->matrix, &in->rows, scale_of(in), &in->values));
+  swap_values(in);
+  const pt_status status = complete(in);
+  if (status != PT_OK) swap_values(in);
+  return status;
 }
 
 pt_status pt_cg_create(pt_context *ctx, const pt_csr *matrix, const pt_cg_options *options,
@@ -245,8 +207,7 @@ pt_status pt_cg_create(pt_context *ctx, const pt_csr *matrix, const pt_cg_option
   pt_cg *cg = NULL;
   PT_TRY(pt_agree(ctx, PT_NEW(cg, 1)));
   cg->ctx = ctx;
-  PT_TRY(pt_agree(ctx, read_options(&cg->options, options)));
-  PT_TRY(check_same_everywhere(ctx, &cg->options));
+  PT_TRY(pt_cg_read_options(ctx, options, &cg->options));
   PT_TRY(with_intake(cg, matrix, take_first_matrix));
 done:
   if (status != PT_OK) pt_cg_destroy(cg);
@@ -262,19 +223,16 @@ const pt_cg_info *pt_cg_describe(const pt_cg *cg) { return &cg->info; }
 
 void pt_cg_destroy(pt_cg *cg) {
   if (!cg) return;
-  for (int k = 0; k < cg->layout.local_parts; k++) {
-    for (int which = 0; cg->parts && which < PT_CG_VECTORS; which++)
-      pt_buffer_destroy(&cg->parts[k].buffers[which]);
-    if (cg->ghosts) pt_free(cg->ghosts[k].ids);
-  }
-  destroy_storage(cg->storage, cg->layout.local_parts);
-  pt_halo_destroy(cg->halo);
-  pt_sums_destroy(cg->sums);
+  pt_cg_reset(cg);
+  for (int which = 0; which < PT_CG_VECTORS; which++) pt_cg_vector_destroy(&cg->vectors[which]);
+  for (int k = 0; k < 2; k++) pt_cg_vector_destroy(&cg->spare[k]);
+  pt_cg_vector_destroy(&cg->ones);
+  pt_cg_multigrid_destroy(cg->multigrid);
+  pt_cg_operator_destroy(&cg->matrix);
+  pt_sums_destroy(cg->pipeline_sums);
   pt_layout_destroy(&cg->given);
   pt_layout_destroy(&cg->layout);
-  pt_free(cg->parts);
-  pt_free(cg->ghosts);
-  pt_free((void *)cg->directions);
+  pt_free(cg->near_null);
   pt_free(cg->transit);
   pt_free(cg);
 }

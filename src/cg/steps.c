@@ -1,16 +1,5 @@
 #include "cg/steps.h"
 
-PT_DECLARE_PER_UNIT(pt_cg_kernels, pt_cg_host_kernels);
-
-void pt_cg_choose_kernels(pt_cg *cg) {
-  static const pt_cg_kernels *const on_host[] = PT_PER_UNIT_TABLE(pt_cg_host_kernels);
-  static const char *const names[PT_CG_STAGES] = {"direction", "product_interior",
-                                                  "product_boundary", "update", "true_residual"};
-  cg->kernels = cg->ctx->devices ? &pt_cg_device_kernels : on_host[cg->ctx->unit];
-  for (int stage = 0; stage < PT_CG_STAGES; stage++)
-    cg->timers[stage] = pt_timer_named(&cg->ctx->timers, names[stage]);
-}
-
 static void add_work(pt_work *total, pt_work more, double times) {
   total->bytes += times * more.bytes;
   total->flops += times * more.flops;
@@ -20,15 +9,20 @@ void pt_cg_count_work(pt_cg *cg) {
   /* For each row: 8 bytes for every vector that is read, and for every one that is written. */
   const pt_work direction = {40, 4}, product = {16, 2}, update = {40, 7}, residual = {24, 1};
   const pt_work saved_by_fusing = {8, 0}; /* p is not read again */
+  static const char *const NAMES[PT_CG_STAGES] = {"direction", "product_interior",
+                                                  "product_boundary", "update", "true_residual"};
   pt_work *work = cg->work;
-  for (int stage = 0; stage < PT_CG_STAGES; stage++) work[stage] = (pt_work){0};
+  for (int stage = 0; stage < PT_CG_STAGES; stage++) {
+    cg->timers[stage] = pt_timer_named(&cg->ctx->timers, NAMES[stage]);
+    work[stage] = (pt_work){0};
+  }
 
   for (int k = 0; k < cg->layout.local_parts; k++) {
-    const pt_cg_storage *storage = &cg->storage[k];
+    const pt_cg_storage *storage = &cg->matrix.values.storage[k];
     const double block = storage->matrix.block_rows, all = block * storage->matrix.block_count;
     const double interior = block * storage->matrix.interior_count;
     const double fused =
-        cg->kernels->fuses_direction ? all - block * (double)storage->sent_blocks : 0;
+        cg->matrix.kernels->fuses_direction ? all - block * (double)storage->sent_blocks : 0;
     add_work(&work[PT_CG_DIRECTION], direction, all - fused);
     add_work(&work[PT_CG_INTERIOR], direction, fused);
     add_work(&work[PT_CG_INTERIOR], saved_by_fusing, -fmin(fused, interior));
@@ -52,19 +46,15 @@ typedef struct {
 static pt_status run_kernel(void *argument, int k) {
   const launch *call = argument;
   const pt_cg *cg = call->cg;
-  double *const *vectors = cg->parts[k].vectors;
-  call->kernel(&(pt_cg_arguments){.device = cg->parts[k].place.exec.device,
-                                  .matrix = &cg->storage[k].matrix,
-                                  .there = cg->storage[k].there,
-                                  .vectors = {.x = vectors[PT_CG_X],
-                                              .r = vectors[PT_CG_R],
-                                              .p = vectors[PT_CG_P],
-                                              .w = vectors[PT_CG_W],
-                                              .b = vectors[PT_CG_B],
-                                              .preconditioner = cg->storage[k].preconditioner},
-                                  .alpha = call->alpha,
-                                  .beta = call->beta,
-                                  .sums = pt_sums_of(cg->sums, k)});
+  const pt_cg_vector *v = cg->vectors;
+  pt_cg_arguments arguments = pt_cg_arguments_of(&cg->matrix, k);
+  arguments.vectors =
+      (pt_cg_vectors){v[PT_CG_X].at[k], v[PT_CG_R].at[k], v[PT_CG_P].at[k],
+                      v[PT_CG_W].at[k], v[PT_CG_B].at[k], cg->conditioning.factors->at[k]};
+  arguments.alpha = call->alpha, arguments.beta = call->beta;
+  arguments.measures_z = cg->now.norm == PT_CG_NORM_PRECONDITIONED;
+  arguments.sums = pt_sums_of(cg->matrix.sums, k);
+  call->kernel(&arguments);
   return PT_OK;
 }
 
@@ -73,44 +63,43 @@ static pt_task task_of(const pt_cg *cg, pt_cg_stage stage, launch *call) {
 }
 
 double pt_cg_step_product(pt_cg *cg, double alpha, double beta) {
-  launch direction = {cg, cg->kernels->direction, alpha, beta};
-  launch interior = {cg, cg->kernels->interior, alpha, beta};
-  launch boundary = {cg, cg->kernels->boundary, alpha, beta};
-  pt_halo_exchange(cg->halo, cg->directions,
+  launch direction = {cg, cg->matrix.kernels->direction, alpha, beta};
+  launch interior = {cg, cg->matrix.kernels->interior, alpha, beta};
+  launch boundary = {cg, cg->matrix.kernels->boundary, alpha, beta};
+  pt_halo_exchange(cg->matrix.halo, cg->vectors[PT_CG_P].at,
                    &(pt_halo_tasks){.before = task_of(cg, PT_CG_DIRECTION, &direction),
                                     .during = task_of(cg, PT_CG_INTERIOR, &interior),
                                     .after = task_of(cg, PT_CG_BOUNDARY, &boundary),
                                     .no_overlap = cg->options.no_overlap});
   double curvature = 0;
-  pt_sums_finish(cg->sums, 1, &curvature);
+  pt_sums_finish(cg->matrix.sums, 1, &curvature);
   return curvature;
 }
 
 pt_cg_norms pt_cg_step_update(pt_cg *cg, double alpha) {
-  launch update = {cg, cg->kernels->update, alpha, 0};
+  launch update = {cg, cg->matrix.kernels->update, alpha, 0};
   const pt_task task = task_of(cg, PT_CG_UPDATE, &update);
   double totals[2];
   pt_run_parts(cg->ctx, cg->layout.local_parts, &task);
-  pt_sums_finish(cg->sums, 2, totals);
-  return (pt_cg_norms){.rz = totals[0], .rr = totals[1]};
+  pt_sums_finish(cg->matrix.sums, 2, totals);
+  return (pt_cg_norms){.rz = totals[0], .squares = totals[1]};
 }
 
 /* Completes x, and puts it where the halo and the rows read from. */
 static pt_status settle(void *argument, int k) {
   const launch *call = argument;
-  const pt_cg_part *part = &call->cg->parts[k];
-  const pt_cg_matrix *matrix = &call->cg->storage[k].matrix;
+  const pt_cg_vector *v = call->cg->vectors;
+  const pt_cg_matrix *matrix = &call->cg->matrix.values.storage[k].matrix;
   const double alpha = call->alpha;
-  double *x = part->vectors[PT_CG_X], *p = part->vectors[PT_CG_P];
-  PT_FOR(&part->place.exec, i, (int64_t)matrix->block_count * matrix->block_rows,
+  double *x = v[PT_CG_X].at[k], *p = v[PT_CG_P].at[k];
+  PT_FOR(&v[PT_CG_X].buffers[k].place.exec, i, (int64_t)matrix->block_count * matrix->block_rows,
          p[i] = x[i] = fma(alpha, p[i], x[i]););
   return PT_OK;
 }
 
-pt_cg_norms pt_cg_step_true_residual(pt_cg *cg, double alpha) {
-  launch residual = {cg, cg->kernels->residual, alpha, 0};
-  pt_halo_exchange(cg->halo, cg->directions,
+void pt_cg_step_true_residual(pt_cg *cg, double alpha) {
+  launch residual = {cg, cg->matrix.kernels->residual, alpha, 0};
+  pt_halo_exchange(cg->matrix.halo, cg->vectors[PT_CG_P].at,
                    &(pt_halo_tasks){.before = {.run = settle, .argument = &residual},
                                     .after = task_of(cg, PT_CG_RESIDUAL, &residual)});
-  return pt_cg_step_update(cg, 0);
 }

@@ -2,27 +2,13 @@
 
 #include "cg/builder.h"
 
-static pt_status build_preconditioner(pt_cg_builder *builder) {
-  const pt_cg_recipe *recipe = builder->recipe;
-  double *factors = NULL;
-  PT_CG_RESERVE(builder, builder->storage->preconditioner, factors,
-                builder->block_count * builder->block_rows);
-  for (int64_t i = 0; i < recipe->rows->count; i++) {
-    factors[i] = 1;
-    if (recipe->options->preconditioner == PT_CG_PC_NONE) continue;
-    const pt_cg_row row = pt_cg_row_at(recipe->rows, i);
-    for (int32_t k = 0; k < row.length && row.columns[k] <= i; k++)
-      if (row.columns[k] == i) factors[i] = 1 / (recipe->scale * row.values[k]);
-  }
-  return PT_OK;
-}
-
 /* Sets a block's reach, and says whether it reads a ghost. The band's padding counts: a ghost that
  * is arriving must not be read, even to be multiplied by zero. */
 static bool survey_block(const pt_cg_builder *builder, int64_t block, int64_t *nonzeros) {
   const pt_cg_recipe *recipe = builder->recipe;
   const int64_t begin = block * builder->block_rows, last = begin + builder->block_rows - 1;
-  int64_t lowest = begin, highest = begin;
+  const pt_cg_numbering *columns = recipe->columns;
+  int64_t lowest = 0, highest = recipe->is_square ? begin : 0;
   for (int64_t i = begin; i <= last; i++) {
     const pt_cg_row row = pt_cg_row_at(recipe->rows, i);
     if (row.length == 0) continue;
@@ -31,13 +17,13 @@ static bool survey_block(const pt_cg_builder *builder, int64_t block, int64_t *n
     *nonzeros += row.length;
   }
   builder->blocks[block].reach =
-      (int32_t)(pt_min(highest, recipe->rows->count - 1) / builder->block_rows);
+      (int32_t)(pt_min(highest, columns->owned - 1) / builder->block_rows);
   if (builder->blocks[block].banded) {
     lowest = pt_min(lowest, begin + builder->least_offset);
     highest = pt_max(highest, last + builder->greatest_offset);
   }
-  return (recipe->has_lower_ghosts && lowest < 0) ||
-         (recipe->has_upper_ghosts && highest >= recipe->rows->count);
+  return (columns->lower > 0 && lowest < 0) ||
+         (columns->ghosts.count > columns->lower && highest >= columns->owned);
 }
 
 static pt_status order_blocks(pt_cg_builder *builder) {
@@ -70,10 +56,10 @@ static pt_status build(pt_cg_builder *builder) {
   PT_PASS(PT_NEW(builder->block_bytes, builder->block_count));
   PT_CG_RESERVE(builder, storage->matrix.blocks, builder->blocks, builder->block_count);
 
-  if (builder->recipe->options->format == PT_CG_FORMAT_AUTO) PT_PASS(pt_cg_build_band(builder));
+  if (builder->recipe->options->format == PT_CG_FORMAT_AUTO && builder->recipe->is_square)
+    PT_PASS(pt_cg_build_band(builder));
   PT_PASS(pt_cg_build_slices(builder));
   PT_PASS(order_blocks(builder));
-  PT_PASS(build_preconditioner(builder));
   PT_CG_KEEP(builder, storage->there, &storage->matrix, 1);
   for (int k = 0; k < storage->buffer_count; k++)
     if (storage->buffers[k].host) pt_buffer_end_fill(&storage->buffers[k]);

@@ -8,10 +8,9 @@ enum { PT_CG_MAX_BUFFERS = 16 };
 
 /* Starts as {0}. */
 typedef struct {
-  pt_cg_matrix matrix;          /* its pointers are for kernels */
-  const pt_cg_matrix *there;    /* a copy for kernels, so that a launch passes one pointer */
-  const double *preconditioner; /* the diagonal that multiplies the residual */
-  int64_t margin; /* how far the band reads beyond the part's blocks, on either side */
+  pt_cg_matrix matrix;       /* its pointers are for kernels */
+  const pt_cg_matrix *there; /* a copy for kernels, so that a launch passes one pointer */
+  int64_t margin;            /* how far the band reads beyond the part's blocks, on either side */
   int64_t band_nonzeros, sent_blocks;
   pt_work interior, boundary; /* of one product, for the matrix alone */
   int buffer_count;
@@ -23,8 +22,10 @@ typedef struct {
   const pt_cg_part_rows *rows;
   const pt_cg_options *options;
   double scale; /* multiplies every value */
-  bool has_lower_ghosts, has_upper_ghosts;
-  const int32_t *sent; /* rows that the halo sends */
+  const pt_cg_numbering *columns;
+  bool has_lone_rows;  /* no two are expected to have like columns */
+  bool is_square;      /* its columns are cut as its rows are */
+  const int32_t *sent; /* rows that the halo sends, if it is square */
   int64_t sent_count;
 } pt_cg_recipe;
 

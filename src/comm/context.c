@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "comm/collective.h"
-#include "comm/placement.h"
 #include "device/runtime.h"
 
 enum { MAX_THREADS = 4096 };
@@ -19,7 +18,7 @@ static pt_status read_options(pt_context_options *options, const pt_context_opti
   return PT_OK;
 }
 
-static pt_status claim_devices(pt_context *ctx, const pt_node *node, int wanted) {
+static pt_status claim_devices(pt_context *ctx, const pt_node_share *node, int wanted) {
   ctx->node_devices = pt_device_count();
   if (wanted > ctx->node_devices)
     return PT_FAIL(PT_ERR_INPUT, "%d device%s per rank asked for, but rank %d finds %d; %s", wanted,
@@ -35,7 +34,8 @@ static pt_status claim_devices(pt_context *ctx, const pt_node *node, int wanted)
   return PT_OK;
 }
 
-static pt_status settle_in(pt_context *ctx, const pt_node *node, const pt_context_options *given) {
+static pt_status settle_in(pt_context *ctx, const pt_node_share *node,
+                           const pt_context_options *given) {
   pt_context_options options;
   PT_PASS(read_options(&options, given));
   ctx->origin -= options.seconds_before;
@@ -70,12 +70,14 @@ pt_status pt_context_create(MPI_Comm comm, const pt_context_options *options, pt
   MPI_Comm_set_errhandler(draft.comm, MPI_ERRORS_ARE_FATAL);
   MPI_Comm_rank(draft.comm, &draft.rank);
   MPI_Comm_size(draft.comm, &draft.ranks);
-  const pt_node node = pt_survey_node(draft.comm);
+  pt_node_share node = pt_survey_node(draft.comm);
 
   pt_context *ctx = NULL;
   pt_status status = settle_in(&draft, &node, options);
   if (status == PT_OK) status = PT_NEW(ctx, 1);
   status = pt_agree(&draft, status);
+  pt_find_waste(draft.comm, &node, draft.threads, draft.devices, draft.node_devices, draft.waste);
+  MPI_Comm_free(&node.comm);
   if (status != PT_OK) {
     pt_free(ctx);
     pt_free((void *)draft.requests);
@@ -85,6 +87,13 @@ pt_status pt_context_create(MPI_Comm comm, const pt_context_options *options, pt
   *ctx = draft;
   *out = ctx;
   return PT_OK;
+}
+
+pt_status pt_context_create_fortran(MPI_Fint comm, const pt_context_options *options,
+                                    pt_context **out) {
+  int started = 0;
+  MPI_Initialized(&started);
+  return pt_context_create(started ? MPI_Comm_f2c(comm) : MPI_COMM_NULL, options, out);
 }
 
 void pt_context_destroy(pt_context *ctx) {

@@ -4,6 +4,7 @@
 #include <partita/report.h>
 
 #include "base/timer.h"
+#include "comm/placement.h"
 #include "device/buffer.h"
 #include "device/vector_unit.h"
 
@@ -25,7 +26,8 @@ struct pt_context {
   pt_vector_unit unit;
   FILE *log; /* NULL except on rank 0 */
   pt_context_info info;
-  MPI_Request *requests; /* two for each rank, so that starting an exchange cannot fail */
+  char waste[PT_WASTE_SIZE]; /* a warning for when the first run begins */
+  MPI_Request *requests;     /* two for each rank, so that starting an exchange cannot fail */
 
   pt_timers timers;
   pt_traffic traffic;

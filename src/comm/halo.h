@@ -22,6 +22,12 @@ typedef struct {
 /* Collective. Takes the ghosts of each local part. */
 pt_status pt_halo_create(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
                          pt_halo **out);
+
+/* Collective. The same for a layout with one part on each rank's host, whatever devices there are.
+ */
+pt_status pt_halo_create_on_host(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
+                                 pt_halo **out);
+
 void pt_halo_destroy(pt_halo *halo);
 
 /* Where the senders know who needs what, and that changes: all ghosts follow a part's own values,

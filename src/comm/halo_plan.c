@@ -101,7 +101,6 @@ pt_status pt_halo_equip(pt_halo *halo) {
 
 static pt_status ask_owners(pt_halo *halo, const pt_layout *layout, const pt_ghosts *ghosts,
                             pt_route *requests) {
-
   for (int k = 0; k < halo->parts; k++)
     PT_PASS(plan_receipts(halo, layout, k, &ghosts[k], requests));
   return PT_OK;
@@ -112,12 +111,13 @@ static pt_status answer_requests(pt_halo *halo, const pt_layout *layout, const p
   return pt_halo_equip(halo);
 }
 
-pt_status pt_halo_create(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
-                         pt_halo **out) {
+static pt_status create(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
+                        bool on_host, pt_halo **out) {
   pt_status status;
   pt_halo *halo = NULL;
   pt_route requests = {.record_size = sizeof(request)};
   PT_TRY(pt_agree(ctx, pt_halo_create_empty(ctx, layout->local_parts, 1, &halo)));
+  if (on_host) halo->part->place = pt_place_of(ctx, ctx->devices);
   PT_TRY(pt_route_exchange(ctx, &requests, ask_owners(halo, layout, ghosts, &requests)));
   PT_TRY(pt_agree(ctx, answer_requests(halo, layout, &requests.received)));
 done:
@@ -125,6 +125,16 @@ done:
   if (status != PT_OK) pt_halo_destroy(halo);
   *out = status == PT_OK ? halo : NULL;
   return status;
+}
+
+pt_status pt_halo_create(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
+                         pt_halo **out) {
+  return create(ctx, layout, ghosts, false, out);
+}
+
+pt_status pt_halo_create_on_host(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
+                                 pt_halo **out) {
+  return create(ctx, layout, ghosts, true, out);
 }
 
 void pt_halo_destroy(pt_halo *halo) {

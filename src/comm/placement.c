@@ -34,23 +34,21 @@ static void mark_allowed_cores(int *allowed) {
     if (CPU_ISSET((size_t)cpu, &mask)) allowed[core_of(cpu)] = 1;
 }
 
-pt_node pt_survey_node(MPI_Comm comm) {
-  pt_node node = {0};
-  MPI_Comm neighbours;
-  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &neighbours);
-  MPI_Comm_rank(neighbours, &node.rank);
-  MPI_Comm_size(neighbours, &node.ranks);
+pt_node_share pt_survey_node(MPI_Comm comm) {
+  pt_node_share node = {0};
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node.comm);
+  MPI_Comm_rank(node.comm, &node.rank);
+  MPI_Comm_size(node.comm, &node.ranks);
 
   int allowed[CPU_SETSIZE] = {0}, sharers[CPU_SETSIZE];
   mark_allowed_cores(allowed);
-  MPI_Allreduce(allowed, sharers, CPU_SETSIZE, MPI_INT, MPI_SUM, neighbours);
-  MPI_Comm_free(&neighbours);
+  MPI_Allreduce(allowed, sharers, CPU_SETSIZE, MPI_INT, MPI_SUM, node.comm);
   for (int core = 0; core < CPU_SETSIZE; core++)
     if (allowed[core]) node.own_cores += 1.0 / sharers[core];
   return node;
 }
 
-int pt_default_threads(const pt_node *node) {
+int pt_default_threads(const pt_node_share *node) {
   if (getenv("OMP_NUM_THREADS")) return omp_get_max_threads();
   return (int)pt_max(1, (int64_t)(node->own_cores + 1e-6));
 }
@@ -61,4 +59,26 @@ pt_device_share pt_share_devices(int node_rank, int node_ranks, int devices, int
   const int64_t first = pt_share_start(devices, node_rank, node_ranks);
   const int64_t next = pt_share_start(devices, node_rank + 1, node_ranks);
   return (pt_device_share){(int)first, wanted ? wanted : (int)pt_max(1, next - first)};
+}
+
+void pt_find_waste(MPI_Comm comm, const pt_node_share *node, int threads, int devices,
+                   int node_devices, char text[PT_WASTE_SIZE]) {
+  int rank, ranks, used_devices;
+  MPI_Comm_rank(comm, &rank);
+  MPI_Comm_size(comm, &ranks);
+  MPI_Allreduce(&devices, &used_devices, 1, MPI_INT, MPI_SUM, node->comm);
+  *text = 0;
+  if (used_devices < node_devices)
+    snprintf(text, PT_WASTE_SIZE,
+             "idle devices: the node of rank %d has %d, and its ranks use %d; raise the devices "
+             "per rank, or the ranks",
+             rank, node_devices, used_devices);
+  else if (devices == 0 && threads > node->own_cores + 1e-6)
+    snprintf(text, PT_WASTE_SIZE,
+             "more threads than cores: rank %d has %d on %.3g; use fewer threads or ranks, or bind "
+             "each rank to more cores",
+             rank, threads, node->own_cores);
+  int first = *text ? rank : ranks;
+  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm);
+  if (first < ranks) MPI_Bcast(text, PT_WASTE_SIZE, MPI_CHAR, first, comm);
 }

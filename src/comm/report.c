@@ -1,13 +1,24 @@
 #include "comm/report.h"
 
+#include "base/log.h"
 #include "comm/collective.h"
 
 static pt_byte_counts bytes_so_far(const pt_context *ctx) {
   return (pt_byte_counts){ctx->traffic.to_device, ctx->traffic.from_device, ctx->mpi_bytes};
 }
 
+void pt_warn_of_waste(pt_context *ctx) {
+  if (*ctx->waste) pt_warn(ctx->log, "%s", ctx->waste);
+  *ctx->waste = 0;
+}
+
 pt_run_phase pt_run_begin(pt_context *ctx) {
   MPI_Barrier(ctx->comm);
+  return pt_run_resume(ctx);
+}
+
+pt_run_phase pt_run_resume(pt_context *ctx) {
+  pt_warn_of_waste(ctx);
   const pt_run_phase phase = {pt_now(), bytes_so_far(ctx)};
   if (ctx->setup_seconds == 0) ctx->setup_seconds = phase.started - ctx->origin;
   return phase;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/integers.h"
 #include "comm/collective.h"
 
 void pt_route_add(pt_route *route, int rank, const void *record) {
@@ -10,40 +11,70 @@ void pt_route_add(pt_route *route, int rank, const void *record) {
   if (route->status == PT_OK) route->status = PT_APPEND(&route->ranks, rank);
 }
 
-/* For each rank: how many records go to it and come from it, and where the outgoing ones end. */
+/* A rank that records go to, or come from. Nothing here grows with the others. */
 typedef struct {
-  int64_t to, from, end;
+  int64_t rank, count;
+  int64_t end; /* of its outgoing records */
 } peer;
 
-static void sort_by_rank(const pt_context *ctx, const pt_route *route, peer *peers, char *sorted) {
+typedef struct {
+  pt_list to, from; /* of peer, by rank */
+  char *sorted;
+} plan;
+
+static peer *find_peer(const pt_list *peers, int rank) {
+  return (peer *)peers->items +
+         pt_count_records_below(peers->items, sizeof(peer), peers->count, rank);
+}
+
+static pt_status count_record(pt_list *peers, int rank) {
+  peer *at = peers->count ? find_peer(peers, rank) : NULL;
+  if (at && at < (peer *)peers->items + peers->count && at->rank == rank) {
+    at->count++;
+    return PT_OK;
+  }
+  at = pt_list_extend(peers, 1, sizeof *at);
+  if (!at) return PT_ERR_MEMORY;
+  for (; at > (peer *)peers->items && at[-1].rank > rank; at--) *at = at[-1];
+  *at = (peer){rank, 1};
+  return PT_OK;
+}
+
+static pt_status sort_by_rank(const pt_route *route, plan *p) {
   const int *ranks = route->ranks.items;
   const size_t size = route->record_size;
-  for (int64_t k = 0; k < route->ranks.count; k++) peers[ranks[k]].to++;
-  for (int rank = 1; rank < ctx->ranks; rank++)
-    peers[rank].end = peers[rank - 1].end + peers[rank - 1].to;
+  PT_PASS(PT_NEW(p->sorted, route->ranks.count * (int64_t)size));
+  for (int64_t k = 0; k < route->ranks.count; k++) PT_PASS(count_record(&p->to, ranks[k]));
+  peer *to = p->to.items;
+  for (int64_t k = 1; k < p->to.count; k++) to[k].end = to[k - 1].end + to[k - 1].count;
   for (int64_t k = 0; k < route->ranks.count; k++)
-    memcpy(sorted + (size_t)peers[ranks[k]].end++ * size,
+    memcpy(p->sorted + (size_t)find_peer(&p->to, ranks[k])->end++ * size,
            (const char *)route->records.items + (size_t)k * size, size);
+  return PT_OK;
 }
 
 /* Only ranks with something to say exchange messages. A rank enters a non-blocking barrier once its
  * own counts have been received, and listens until the barrier completes. */
-static void exchange_counts(pt_context *ctx, peer *peers) {
-  int sends = 0;
-  for (int rank = 0; rank < ctx->ranks; rank++) {
-    if (peers[rank].to == 0) continue;
-    MPI_Issend(&peers[rank].to, 1, MPI_INT64_T, rank, PT_TAG_ROUTE_COUNT, ctx->comm,
-               &ctx->requests[sends++]);
-    pt_count_sent(ctx, sizeof peers[rank].to);
+static pt_status exchange_counts(pt_context *ctx, plan *p) {
+  const int sends = (int)p->to.count;
+  pt_status status = PT_OK;
+  for (int k = 0; k < sends; k++) {
+    const peer *to = (const peer *)p->to.items + k;
+    MPI_Issend(&to->count, 1, MPI_INT64_T, (int)to->rank, PT_TAG_ROUTE_COUNT, ctx->comm,
+               &ctx->requests[k]);
+    pt_count_sent(ctx, sizeof to->count);
   }
   MPI_Request *barrier = &ctx->requests[sends];
   for (int all_received = 0, finished = 0; !finished;) {
     int arrived = 0;
     MPI_Status sender;
     MPI_Iprobe(MPI_ANY_SOURCE, PT_TAG_ROUTE_COUNT, ctx->comm, &arrived, &sender);
-    if (arrived)
-      MPI_Recv(&peers[sender.MPI_SOURCE].from, 1, MPI_INT64_T, sender.MPI_SOURCE,
-               PT_TAG_ROUTE_COUNT, ctx->comm, MPI_STATUS_IGNORE);
+    if (arrived) {
+      peer from = {sender.MPI_SOURCE};
+      MPI_Recv(&from.count, 1, MPI_INT64_T, sender.MPI_SOURCE, PT_TAG_ROUTE_COUNT, ctx->comm,
+               MPI_STATUS_IGNORE);
+      if (status == PT_OK) status = PT_APPEND(&p->from, from);
+    }
     if (all_received) {
       MPI_Test(barrier, &finished, MPI_STATUS_IGNORE);
     } else {
@@ -51,54 +82,54 @@ static void exchange_counts(pt_context *ctx, peer *peers) {
       if (all_received) MPI_Ibarrier(ctx->comm, barrier);
     }
   }
+  pt_list_sort(&p->from, sizeof(peer), pt_compare_int64);
+  return status;
 }
 
-static pt_status make_room(const pt_context *ctx, pt_route *route, const peer *peers) {
+static pt_status make_room(const pt_context *ctx, pt_route *route, const pt_list *from) {
   int64_t count = 0;
-  for (int rank = 0; rank < ctx->ranks; rank++) count += peers[rank].from;
+  for (int64_t k = 0; k < from->count; k++) count += ((const peer *)from->items)[k].count;
   if (count > INT32_MAX)
     return PT_FAIL(PT_ERR_INPUT, "rank %d would receive %" PRId64 " records; use more ranks",
                    ctx->rank, count);
   return pt_list_extend(&route->received, count, route->record_size) ? PT_OK : PT_ERR_MEMORY;
 }
 
-static void exchange_records(pt_context *ctx, pt_route *route, const peer *peers,
-                             const char *sorted) {
+static void exchange_records(pt_context *ctx, pt_route *route, const plan *p) {
   const size_t size = route->record_size;
   MPI_Datatype record = pt_item_type(size);
   MPI_Request *request = ctx->requests;
   char *inbox = route->received.items;
-  for (int rank = 0; rank < ctx->ranks; rank++) {
-    const peer other = peers[rank];
-    if (other.from)
-      MPI_Irecv(inbox, (int)other.from, record, rank, PT_TAG_ROUTE, ctx->comm, request++);
-    if (other.to)
-      MPI_Isend(sorted + (size_t)(other.end - other.to) * size, (int)other.to, record, rank,
-                PT_TAG_ROUTE, ctx->comm, request++);
-    if (rank != ctx->rank) pt_count_sent(ctx, (size_t)other.to * size);
-    inbox += (size_t)other.from * size;
+  for (int64_t k = 0; k < p->from.count; k++) {
+    const peer from = ((const peer *)p->from.items)[k];
+    MPI_Irecv(inbox, (int)from.count, record, (int)from.rank, PT_TAG_ROUTE, ctx->comm, request++);
+    inbox += (size_t)from.count * size;
+  }
+  for (int64_t k = 0; k < p->to.count; k++) {
+    const peer to = ((const peer *)p->to.items)[k];
+    MPI_Isend(p->sorted + (size_t)(to.end - to.count) * size, (int)to.count, record, (int)to.rank,
+              PT_TAG_ROUTE, ctx->comm, request++);
+    if (to.rank != ctx->rank) pt_count_sent(ctx, (size_t)to.count * size);
   }
   MPI_Waitall((int)(request - ctx->requests), ctx->requests, MPI_STATUSES_IGNORE);
   MPI_Type_free(&record);
 }
 
 pt_status pt_route_exchange(pt_context *ctx, pt_route *route, pt_status status) {
-  peer *peers = NULL;
-  char *sorted = NULL;
+  plan p = {0};
   route->received.count = 0;
   if (status == PT_OK) status = route->status;
-  if (status == PT_OK) status = PT_NEW(peers, ctx->ranks);
-  if (status == PT_OK) status = PT_NEW(sorted, route->ranks.count * (int64_t)route->record_size);
+  if (status == PT_OK) status = sort_by_rank(route, &p);
   /* The agreements also keep one exchange's counts from being taken for the next one's. */
   PT_TRY(pt_agree(ctx, status));
-  sort_by_rank(ctx, route, peers, sorted);
-  exchange_counts(ctx, peers);
-  PT_TRY(pt_agree(ctx, make_room(ctx, route, peers)));
-  exchange_records(ctx, route, peers, sorted);
+  status = exchange_counts(ctx, &p);
+  PT_TRY(pt_agree(ctx, status == PT_OK ? make_room(ctx, route, &p.from) : status));
+  exchange_records(ctx, route, &p);
 done:
   route->records.count = route->ranks.count = 0;
-  pt_free(peers);
-  pt_free(sorted);
+  pt_list_free(&p.to);
+  pt_list_free(&p.from);
+  pt_free(p.sorted);
   return status;
 }
 

@@ -27,6 +27,8 @@ struct pt_sums {
   MPI_Datatype window_type;
   MPI_Op add_windows;
   int count; /* being finished */
+  MPI_Request request;
+  double seconds; /* that starting took */
   pt_timer *timer;
 };
 
@@ -156,14 +158,10 @@ static void take_from_part(const part_sums *part, int which, pt_exact *total) {
   add_words(total->words, whole.words, PT_EXACT_WORDS);
 }
 
-static void add_over_ranks(pt_sums *sums) {
+/* Where a total's window does not fit, a second sum follows. */
+static void take_windows(pt_sums *sums) {
   pt_context *ctx = sums->ctx;
-  for (int which = 0; which < sums->count; which++)
-    look_through(&sums->totals[which], &sums->windows[which]);
-  MPI_Allreduce(MPI_IN_PLACE, sums->windows, sums->count, sums->window_type, sums->add_windows,
-                ctx->comm);
   pt_count_sent(ctx, (size_t)sums->count * sizeof(window));
-
   for (int which = 0; which < sums->count; which++) {
     const window *view = &sums->windows[which];
     pt_exact *total = &sums->totals[which];
@@ -177,9 +175,8 @@ static void add_over_ranks(pt_sums *sums) {
   }
 }
 
-void pt_sums_finish(pt_sums *sums, int count, double *totals) {
+static void add_parts(pt_sums *sums, int count) {
   pt_context *ctx = sums->ctx;
-  const double started = pt_now();
   sums->count = count;
   if (ctx->devices)
     pt_run_parts(ctx, sums->parts, &(pt_task){.run = fetch_windows, .argument = sums});
@@ -190,8 +187,38 @@ void pt_sums_finish(pt_sums *sums, int count, double *totals) {
     for (int k = 0; k < sums->parts && !ctx->traffic.failed; k++)
       take_from_part(&sums->part[k], which, total);
     if (ctx->traffic.failed) pt_exact_add(total, NAN);
+    if (ctx->ranks > 1) look_through(total, &sums->windows[which]);
   }
-  if (ctx->ranks > 1) add_over_ranks(sums);
-  for (int which = 0; which < count; which++) totals[which] = pt_exact_round(sums->totals[which]);
+}
+
+static void round_totals(pt_sums *sums, double *totals, double started) {
+  if (sums->ctx->ranks > 1) take_windows(sums);
+  for (int which = 0; which < sums->count; which++)
+    totals[which] = pt_exact_round(sums->totals[which]);
   pt_timer_stop(sums->timer, started);
+}
+
+/* A blocking reduction is the faster one where nothing is done meanwhile. */
+void pt_sums_finish(pt_sums *sums, int count, double *totals) {
+  const double started = pt_now();
+  add_parts(sums, count);
+  if (sums->ctx->ranks > 1)
+    MPI_Allreduce(MPI_IN_PLACE, sums->windows, count, sums->window_type, sums->add_windows,
+                  sums->ctx->comm);
+  round_totals(sums, totals, started);
+}
+
+void pt_sums_start(pt_sums *sums, int count) {
+  const double started = pt_now();
+  add_parts(sums, count);
+  if (sums->ctx->ranks > 1)
+    MPI_Iallreduce(MPI_IN_PLACE, sums->windows, count, sums->window_type, sums->add_windows,
+                   sums->ctx->comm, &sums->request);
+  sums->seconds = pt_now() - started;
+}
+
+void pt_sums_wait(pt_sums *sums, double *totals) {
+  const double started = pt_now() - sums->seconds;
+  if (sums->ctx->ranks > 1) MPI_Wait(&sums->request, MPI_STATUS_IGNORE);
+  round_totals(sums, totals, started);
 }

@@ -22,3 +22,8 @@ pt_exact *pt_sums_of(const pt_sums *sums, int part);
 /* Collective. Totals the first `count` accumulators, and sets them back to zero. If a transfer has
  * failed anywhere the totals are NaN, so that every rank leaves its loop. */
 void pt_sums_finish(pt_sums *sums, int count, double *totals);
+
+/* Collective. The same in two steps, with other work between them while the ranks' shares travel.
+ */
+void pt_sums_start(pt_sums *sums, int count);
+void pt_sums_wait(pt_sums *sums, double *totals);

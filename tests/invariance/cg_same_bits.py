@@ -25,7 +25,7 @@ class SameBits(CommandTest):
         yield [dense_rows, "--rhs", self.write(rhs, "b.mtx")]
         yield [self.write(diffusion), "--block-rows", 16, "--pc", "none", "--fixed-iterations", 30]
         yield [self.write(two_rows)]
-        yield ["poisson27:28"]
+        yield ["poisson27:28", "--pc", "amg", "--method", "pipelined", "--block-rows", 32]
         if (REFERENCE / "cg").is_dir():
             yield [REFERENCE / "cg/matrices/bcsstk18.mtx.gz"]
 
@@ -62,7 +62,7 @@ class OnTheHost(SameBits):
         self.check_layouts(layouts[1:], (3, 1, 0))
 
     def test_the_portable_kernels(self):
-        for problem in itertools.islice(self.problems(), 3):
+        for problem in itertools.islice(self.problems(), 4):
             expected = self.result(problem, 1, 1, 0)
             self.assert_same(expected, problem, 1, 1, 0, env={"PARTITA_VECTOR_UNIT": "portable"})
 
@@ -72,7 +72,7 @@ class OnDevices(SameBits):
         self.check_layouts([(1, 1, 1), (1, 1, 2), (1, 1, 4), (2, 1, 2)], (1, 1, 3))
 
     def test_under_the_memory_guard(self):
-        for problem in itertools.islice(self.problems(), 3):
+        for problem in itertools.islice(self.problems(), 4):
             expected = self.result(problem, 1, 1, 0)
             self.assert_same(expected, problem, 2, 1, 2, env={"PARTITA_GUARD": "1"})
 

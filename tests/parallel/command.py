@@ -48,6 +48,14 @@ class Usage(CommandTest):
             share = max(1, len(os.sched_getaffinity(0)) // RANKS)
             self.assertIn(self.solve("poisson7:4").summary["threads"], range(1, share + 1))
 
+    def test_a_wasteful_layout_gets_one_warning(self):
+        cores = len(os.sched_getaffinity(0))
+        devices = json.loads(self.partita("info", "--json", "/dev/stderr").errors)["node_devices"]
+        run = self.solve("poisson7:4", "--threads", cores + 1, "--devices", 0)
+        self.assertEqual(run.errors.count("idle devices" if devices else "threads than cores"), 1)
+        run = self.solve("poisson7:4", "--threads", 1, "--devices", devices, ranks=1)
+        self.assertEqual(run.errors, "")
+
 
 class Output(CommandTest):
     def test_the_summary_and_the_report(self):

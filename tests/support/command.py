@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ REFERENCE = Path(os.environ["PARTITA_REFERENCE_DIR"])
 RANKS = int(os.environ.get("PARTITA_RANKS", "1"))
 PARTITA = BUILD / "bin" / "partita"
 SKIPPED = 77
+WASTE = "warning: (more threads than cores|idle devices)"
 
 
 @dataclass
@@ -25,9 +27,9 @@ class Run:
 
     @property
     def messages(self):
-        """What partita said, without progress and the launcher's notes."""
+        """What partita said, without progress, the launcher's notes and warnings of the layout."""
         lines = [line for line in self.errors.splitlines() if line.startswith("partita: ")]
-        return [line for line in lines if "%, " not in line]
+        return [line for line in lines if not re.search(f"%, |{WASTE}", line)]
 
 
 def launch(program, *arguments, ranks=RANKS, env=None, **options):

@@ -3,8 +3,12 @@
 #include "comm/collective.h"
 #include "comm/route.h"
 
-static pt_status check_vector_shape(const pt_cg_shape *shape, const pt_cg_input *input) {
-  if (shape->columns != 1)
+static pt_status check_vector_shape(const pt_cg_shape *shape, pt_cg_input *input) {
+  if (input->columns > 1 && (shape->columns < 1 || shape->columns > input->columns))
+    return PT_REFUSE(input->path, shape->line,
+                     "the file has %" PRId64 " columns; give 1 to %" PRId64, shape->columns,
+                     input->columns);
+  if (input->columns == 1 && shape->columns != 1)
     return PT_REFUSE(input->path, shape->line,
                      "the vector has %" PRId64 " columns; give one column", shape->columns);
   if (shape->rows != input->layout.total)
@@ -12,6 +16,7 @@ static pt_status check_vector_shape(const pt_cg_shape *shape, const pt_cg_input 
                      "the vector has %" PRId64 " rows, but the matrix has %" PRId64
                      "; give one of the same length",
                      shape->rows, input->layout.total);
+  input->columns = shape->columns;
   return PT_OK;
 }
 

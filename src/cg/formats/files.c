@@ -69,23 +69,32 @@ static pt_status check_vector(pt_context *ctx, int64_t rows, const double *value
   return PT_FAIL(PT_ERR_INPUT, "a rank has rows of a vector but no array, or fewer than 0 rows");
 }
 
-pt_status pt_cg_read_vector(pt_context *ctx, const char *path, int64_t rows, double *values) {
+pt_status pt_cg_read_vectors(pt_context *ctx, const char *path, int64_t rows, int64_t most,
+                             double *values, int64_t *count) {
   const double started = pt_now();
   pt_status status;
-  pt_cg_input input = {.path = path, .is_vector = true};
+  pt_cg_input input = {.path = path, .is_vector = true, .columns = most};
+  if (!pt_all_same(ctx, (uint64_t)most) || most < 1)
+    return PT_FAIL(PT_ERR_INPUT,
+                   "there is room for no vector, or the ranks differ in it; give all the same");
   PT_TRY(check_vector(ctx, rows, values));
   PT_TRY(pt_layout_from_counts(ctx, rows, &input.layout));
   PT_TRY(read_file(ctx, &input));
-  const pt_csr *column = &input.rows.view;
-  for (int64_t row = 0; row < rows; row++) {
-    const int64_t at = column->row_start[row];
-    values[row] = at < column->row_start[row + 1] ? column->values[at] : 0;
-  }
+  const pt_csr *read = &input.rows.view;
+  *count = input.columns;
+  for (int64_t k = 0; k < rows * *count; k++) values[k] = 0;
+  for (int64_t row = 0; row < rows; row++)
+    for (int64_t at = read->row_start[row]; at < read->row_start[row + 1]; at++)
+      values[read->columns[at] * rows + row] = read->values[at];
 done:
   pt_cg_csr_free(&input.rows);
   pt_layout_destroy(&input.layout);
   pt_timer_stop(pt_timer_named(&ctx->timers, "read"), started);
   return status;
+}
+
+pt_status pt_cg_read_vector(pt_context *ctx, const char *path, int64_t rows, double *values) {
+  return pt_cg_read_vectors(ctx, path, rows, 1, values, &(int64_t){0});
 }
 
 typedef struct {

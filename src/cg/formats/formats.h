@@ -9,9 +9,10 @@
 /* What is to be read, and where it goes. */
 typedef struct {
   const char *path;
-  bool is_vector; /* of layout.total rows; else a square matrix, whose reader makes the layout */
+  bool is_vector;  /* of layout.total rows; else a square matrix, whose reader makes the layout */
+  int64_t columns; /* of vectors: the most that may be read, and then how many were */
   pt_layout layout;
-  pt_cg_csr rows; /* a vector's too, as a matrix of one column */
+  pt_cg_csr rows; /* vectors' too, as the columns of a matrix */
 } pt_cg_input;
 
 bool pt_cg_is_matrix_market(pt_span first_bytes);

@@ -71,7 +71,7 @@ typedef struct {
   double tau;
   qmc_jumps jumps;
   bool rebuilds, clears_tally; /* before the first step */
-  bool limits_moves;           /* to half the cell, as the legacy drivers do */
+  bool limits_moves;           /* to half the cell */
   bool drifts, keeps_sign, measures, differentiates;
 } qmc_order;
 

@@ -1,0 +1,3 @@
+repo:
+  namespace: partita
+  api: v2.0
