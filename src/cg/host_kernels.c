@@ -6,6 +6,7 @@
 enum {
   STRIP = PT_CG_DOT_LANES, /* rows that the loops over a block take at a time */
   STRIP_VECTORS = STRIP / PT_WIDTH,
+  VALUES_AHEAD = 256, /* of a slice, for the prefetch */
   SLICE_VECTORS = PT_CG_HOST_LANES / PT_WIDTH,
 };
 
@@ -97,6 +98,7 @@ PT_INLINE void multiply_slice_as(const pt_cg_matrix *a, int64_t which, int64_t h
         sums[level][v] = pt_fma(value, gathered, sums[level][v]);
       }
     }
+    EACH_VECTOR(level, height) __builtin_prefetch(values + VALUES_AHEAD + level * PT_CG_HOST_LANES);
     values += height * PT_CG_HOST_LANES;
   }
   const uint8_t *rows = a->lane_rows + which * PT_CG_MAX_HEIGHT * PT_CG_HOST_LANES;
@@ -215,14 +217,31 @@ static void update(const pt_cg_arguments *arguments) {
       else update_block(arguments, block, false);
 }
 
+/* As pt_cg_band_row, for a strip of rows at once. */
+static void band_residual(const pt_cg_matrix *a, pt_cg_row_job job, int64_t first) {
+  double sums[STRIP] = {0}, errors[STRIP] = {0};
+  for (int d = 0; d < a->diagonal_count; d++) {
+    const double *values = a->band_values + a->diagonals[d].values_at + first;
+    const double *x = job.x + a->diagonals[d].offset + first;
+#pragma omp simd
+    for (int k = 0; k < STRIP; k++) {
+      pt_cg_row_sum sum = {sums[k], errors[k]};
+      pt_cg_add_term(&sum, true, values[k], x[k]);
+      sums[k] = sum.sum, errors[k] = sum.error;
+    }
+  }
+  for (int k = 0; k < STRIP; k++)
+    pt_cg_finish_row(job, first + k, (pt_cg_row_sum){sums[k], errors[k]});
+}
+
 static void residual(const pt_cg_arguments *arguments) {
   const pt_cg_matrix *a = arguments->matrix;
   const pt_cg_vectors *vectors = &arguments->vectors;
   const pt_cg_row_job job = {
       .residual = true, .x = vectors->p, .b = vectors->b, .result = vectors->r};
   for (int64_t block = 0; block < a->block_count; block++) {
-    for (int i = 0; a->blocks[block].banded && i < a->block_rows; i++)
-      pt_cg_band_row(a, job, block * a->block_rows + i);
+    for (int i = 0; a->blocks[block].banded && i < a->block_rows; i += STRIP)
+      band_residual(a, job, block * a->block_rows + i);
     for (int item = 0; item < pt_cg_slice_items(a, block); item++)
       pt_cg_slice_item(a, job, block, item);
     for (int k = 0; k < a->blocks[block].loose; k++)
