@@ -28,9 +28,9 @@ static void add_message(int count, MPI_Datatype type, int to, MPI_Comm comm) {
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own. */
 
-WRAPPER MPI_Send(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
+WRAPPER MPI_Ssend(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
   add_message(count, type, to, comm);
-  return PMPI_Send(data, count, type, to, tag, comm);
+  return PMPI_Ssend(data, count, type, to, tag, comm);
 }
 
 WRAPPER MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,

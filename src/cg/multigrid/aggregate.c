@@ -15,7 +15,7 @@ enum { HUB = 30, LEAST_HUB_LINKS = 200 };
 /* Keys of nodes. One that is undecided has its priority, from 1 to 2. */
 static const double OUT = 0, ROOT = 4;
 
-enum { NONE = -1 };
+static const double NONE = -1; /* the label of a node in no aggregate */
 
 typedef struct {
   pt_cg_sparse matrix; /* a row for each node */
