@@ -184,7 +184,7 @@ static PetscErrorCode take(mirror *m, Mat matrix, MatNullSpace near_null,
 
 /* A rank may have changed its share alone. */
 static PetscErrorCode on_all_ranks(Mat matrix, PetscBool *holds) {
-  int all = *holds;
+  int all = *holds == PETSC_TRUE;
   PetscFunctionBegin;
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND,
                              PetscObjectComm((PetscObject)matrix)));
