@@ -253,6 +253,7 @@ static void residual(const pt_cg_arguments *arguments) {
 
 PT_INLINE void use_block(pt_cg_use use, int64_t begin, int64_t rows, const double *products) {
 #pragma omp simd
+  /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): each row is in a band, slice or list. */
   for (int64_t k = 0; k < rows; k++) use.to[begin + k] = pt_cg_used(&use, begin + k, products[k]);
 }
 

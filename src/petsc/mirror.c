@@ -167,9 +167,10 @@ static PetscErrorCode take(mirror *m, Mat matrix, MatNullSpace near_null,
   if (!aij) {
     pt_cg_destroy(m->cg);
     m->cg = NULL;
+    MatType type;
+    PetscCall(MatGetType(matrix, &type));
     PetscCall(PetscSNPrintf(m->refusal, sizeof m->refusal,
-                            "partita cannot read a matrix of type %s",
-                            ((PetscObject)matrix)->type_name));
+                            "partita cannot read a matrix of type %s", type));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(copy_rows(aij, &copy, &rows));

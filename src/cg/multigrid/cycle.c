@@ -38,7 +38,7 @@ void pt_cg_multigrid_cycle(const pt_cg_multigrid *multigrid, const pt_cg_vector 
                            const pt_cg_vector *z) {
   const int last = multigrid->level_count - 1, degree = multigrid->degree;
   const pt_cg_level *levels = multigrid->levels;
-  const pt_cg_vector *smoothed[PT_CG_MOST_LEVELS];
+  const pt_cg_vector *smoothed[PT_CG_MOST_LEVELS] = {0};
   for (int k = 0; k < last; k++) {
     const pt_cg_level *level = &levels[k];
     const pt_cg_vector *b = k ? &level->b : r;

@@ -110,6 +110,7 @@ static pt_status finish_level(pt_cg_multigrid *multigrid, pt_cg_fine *fine, stag
   const pt_cg_options *options = multigrid->levels->matrix->options;
   const bool coarsens = options->preconditioner == PT_CG_PC_AMG;
   pt_cg_level *level = &multigrid->levels[multigrid->level_count - 1];
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a level that was added has rows. */
   if (coarsens && fine->matrix.rows->total <= MOST_INVERTED_ROWS)
     return invert_level(level, options, fine);
   if (!level->matrix) {
