@@ -1,6 +1,7 @@
 add_compile_options(${PARTITA_TYPE_CHECKS})
 
-add_executable(partita_command partita/info.c partita/main.c partita/options.c partita/report.c)
+add_executable(partita_command partita/info.c partita/main.c partita/options.c partita/report.c
+               partita/saving.c)
 set_target_properties(partita_command PROPERTIES OUTPUT_NAME partita)
 target_link_libraries(partita_command PRIVATE partita::partita m)
 

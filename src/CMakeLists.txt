@@ -14,13 +14,14 @@ target_link_libraries(partita_internal INTERFACE partita_headers)
 
 add_library(partita_objects OBJECT
   base/arena.c base/dictionary.c base/error.c base/log.c base/memory.c base/number.c
-  base/options.c base/text.c base/timer.c base/version.c
+  base/options.c base/tape.c base/text.c base/timer.c base/version.c
   device/buffer.c device/runtime.c device/scan.c device/vector_unit.c
   comm/collective.c comm/context.c comm/copy_rate.c comm/digest.c comm/directory.c
   comm/halo.c comm/halo_offer.c comm/halo_plan.c
   comm/layout.c comm/node_memory.c comm/placement.c comm/report.c comm/route.c comm/shift.c
   comm/sum.c comm/task.c comm/warnings.c
-  io/journal.c io/reader.c io/shared.c io/slices.c io/stream.c io/summary.c io/writer.c)
+  io/checkpoint.c io/growing.c io/inputs.c io/journal.c io/reader.c io/shared.c io/slices.c
+  io/snapshot.c io/stream.c io/summary.c io/writer.c)
 target_link_libraries(partita_objects PUBLIC partita_internal partita_offload)
 set_source_files_properties(comm/context.c PROPERTIES COMPILE_DEFINITIONS
   "PT_COMPILER_NAME=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\";PT_OFFLOAD_NAME=\"${PARTITA_OFFLOAD_NAME}\"")
@@ -38,10 +39,16 @@ endif()
 if(PT_HAVE_MD OR PT_HAVE_QMC)
   target_include_directories(partita_internal SYSTEM INTERFACE ${PARTITA_RANDOM123_DIR})
 endif()
+if(PT_HAVE_CHECKPOINTS)
+  target_sources(partita_objects PRIVATE io/snapshot_file.c)
+endif()
+if(PT_HAVE_CHECKPOINTS OR PT_HAVE_NEURO OR PT_HAVE_QMC)
+  target_sources(partita_objects PRIVATE io/hdf5_arrays.c io/hdf5_read.c io/hdf5_write.c)
+  target_link_libraries(partita_objects PUBLIC PkgConfig::PARTITA_HDF5)
+endif()
 if(PT_HAVE_NEURO OR PT_HAVE_QMC)
-  target_sources(partita_objects PRIVATE io/hdf5_arrays.c io/hdf5_read.c io/hdf5_write.c io/tree.c
-                 io/xml.c io/xml_print.c)
-  target_link_libraries(partita_objects PUBLIC PkgConfig::PARTITA_HDF5 PkgConfig::PARTITA_EXPAT)
+  target_sources(partita_objects PRIVATE io/tree.c io/xml.c io/xml_print.c)
+  target_link_libraries(partita_objects PUBLIC PkgConfig::PARTITA_EXPAT)
 endif()
 
 if(PARTITA_CG)
@@ -110,11 +117,11 @@ if(PARTITA_CG)
 endif()
 
 if(PT_HAVE_PETSC)
-  # It has its own copy of the core and of cg, without the readers, and so needs no other library.
+  # It has its own copy of the core and of cg, without files, and so needs no other library.
   list(JOIN objects "$<SEMICOLON>" all)
   set(needed "$<FILTER:${all},INCLUDE,[.]dir/(base|device|comm|cg)/>")
   add_library(partita_petsc MODULE petsc/iterate.c petsc/ksp.c petsc/mirror.c petsc/pc.c
-              petsc/register.c "$<FILTER:${needed},EXCLUDE,[.]dir/cg/formats/>")
+              petsc/register.c "$<FILTER:${needed},EXCLUDE,[.]dir/cg/(formats/|solve[.]|iterate|resume)>")
   target_link_libraries(partita_petsc PRIVATE partita_headers partita_offload PkgConfig::PARTITA_PETSC)
   # Without nodelete, PETSc would unload OpenMP under its waiting threads.
   target_link_options(partita_petsc PRIVATE "LINKER:-z,nodelete"

@@ -71,6 +71,11 @@ if(PT_HAVE_QMC)
   list(APPEND parallel_groups qmc_api)
 endif()
 
+if(PT_HAVE_CHECKPOINTS AND PARTITA_CG AND PT_HAVE_MD AND PT_HAVE_NEURO AND PT_HAVE_QMC)
+  set(tests_checkpoints ON)
+  target_sources(partita_tests PRIVATE parallel/checkpoints.c)
+endif()
+
 # A GPU build asks for one card, which its ranks share.
 set(device_layouts "")
 if(PT_HAVE_HOST_DEVICES)
@@ -323,5 +328,23 @@ if(PARTITA_CG AND PT_HAVE_MD AND PT_HAVE_NEURO AND PT_HAVE_FFTW AND NOT PT_HAVE_
   if(NOT PARTITA_MPI_IS_MPICH)
     partita_script(across_hosts invariance/across_hosts.py)
     partita_script(weak_scaling reference/weak_scaling.py PROPERTIES LABELS long TIMEOUT 1200)
+  endif()
+endif()
+
+if(tests_checkpoints)
+  foreach(solver IN ITEMS Cg Md Neuro Qmc)
+    if(PT_HAVE_HOST_DEVICES)
+      partita_script(restarts.${solver} invariance/restarts.py CLASS ${solver}.test_a_stop_after_every_step
+                     ENVIRONMENT PARTITA_DEVICES=1 OMP_TEAMS_THREAD_LIMIT=1)
+    else()
+      partita_script(restarts.${solver} invariance/restarts.py CLASS ${solver})
+      partita_script(restarts.${solver}.many_kills invariance/restarts.py CLASS ${solver}.test_kills
+                     ENVIRONMENT PARTITA_KILLS=50 PROPERTIES LABELS long)
+    endif()
+  endforeach()
+  if(PT_HAVE_HOST_DEVICES)
+    partita_group(checkpoints 2,1,2 AS .guarded ENVIRONMENT PARTITA_GUARD=1)
+  else()
+    partita_group(checkpoints 3,1,0)
   endif()
 endif()

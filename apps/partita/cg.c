@@ -74,6 +74,9 @@ static pt_status check_arguments(invocation *call) {
     call->summary_path = NULL;
     return PT_ERR_INPUT;
   }
+  const char *const files[] = {wanted.rhs, wanted.guess, wanted.near_null, wanted.output};
+  for (size_t k = 0; k < sizeof files / sizeof *files; k++)
+    if (check_apart_from_checkpoints(files[k]) != PT_OK) return PT_ERR_INPUT;
   if (check_distinct(wanted.output, call->operand) != PT_OK ||
       check_distinct(wanted.output, wanted.rhs) != PT_OK ||
       check_distinct(wanted.output, wanted.near_null) != PT_OK)

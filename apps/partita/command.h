@@ -45,6 +45,9 @@ void add_digest(invocation *call, const char *digest);
 /* Collective. Refuses an output that would overwrite another file. Either may be NULL. */
 pt_status check_distinct(const char *output, const char *other);
 
+/* Collective. Refuses another file of the run that is a checkpoint too. It may be NULL. */
+pt_status check_apart_from_checkpoints(const char *path);
+
 /* Local. Ranks, threads and devices, as a line. */
 void print_placement(const pt_context *ctx);
 

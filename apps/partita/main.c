@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "command.h"
+#include "saving.h"
 
-enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
+enum { EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_STOPPED = 3 };
 
 static const command *const COMMANDS[] = {
 #if PT_HAVE_CG
@@ -31,7 +31,7 @@ static const command *const COMMANDS[] = {
 
 static struct {
   int64_t threads, devices;
-  const char *summary_path, *checkpointing;
+  const char *summary_path;
   bool quiet;
 } common = {.devices = -1};
 
@@ -42,10 +42,6 @@ static const option COMMON_OPTIONS[] = {
      .count = &common.devices, .most = 4096},
     {"--json", "FILE", "write the run's summary", .text = &common.summary_path},
     {"--quiet", NULL, "print nothing but errors", .flag = &common.quiet},
-    {"--checkpoint", "FILE", .text = &common.checkpointing},
-    {"--checkpoint-every", "SECONDS", .text = &common.checkpointing},
-    {"--restart", "FILE", .text = &common.checkpointing},
-    {"--max-seconds", "S", .text = &common.checkpointing},
     {0}};
 
 static int rank;
@@ -108,7 +104,9 @@ static int print_help(const command *chosen) {
          chosen->details);
   print_options(chosen->options);
   print_options(COMMON_OPTIONS);
-  puts("\nexit status: 0 done, 1 the computation or the system failed, 2 wrong usage or input");
+  if (chosen != &INFO_COMMAND) print_options(SAVING_OPTIONS);
+  puts("\nexit status: 0 done, 1 the computation or the system failed, 2 wrong usage or input,\n"
+       "3 stopped with a checkpoint");
   return EXIT_SUCCESS;
 }
 
@@ -121,12 +119,17 @@ static double now(void) {
 /* The summary is written after a failure too, and the first failure is the one that counts. */
 static pt_status run_and_summarise(const command *chosen, invocation *call) {
   pt_status status = check_distinct(call->summary_path, call->operand);
+  if (status == PT_OK) status = check_apart_from_checkpoints(call->summary_path);
+  if (status == PT_OK) status = check_apart_from_checkpoints(call->operand);
   if (status == PT_OK && call->summary_path)
     status = pt_check_writable(call->ctx, call->summary_path);
   if (status != PT_OK) return status;
 
   add_text(call, "solver", chosen->name);
-  status = chosen->run(call);
+  pt_checkpoints *checkpoints = NULL;
+  status = begin_saving(call, &checkpoints);
+  if (status == PT_OK) status = chosen->run(call);
+  pt_checkpoints_destroy(checkpoints);
   if (status != PT_OK) complain("%s", pt_error_message());
   if (!call->summary_path) return status;
   const pt_status written =
@@ -150,12 +153,13 @@ static int run(const command *chosen, const char *operand, double process_starte
   free(call.cells);
   if (status == PT_OK) return EXIT_SUCCESS;
   complain("%s", pt_error_message());
+  if (status == PT_STOPPED) return EXIT_STOPPED;
   return status == PT_ERR_INPUT ? EXIT_USAGE : EXIT_FAILED;
 }
 
 static int parse_and_run(const command *chosen, char **arguments, double process_started) {
   const char *operand = NULL;
-  const option *const tables[] = {chosen->options, COMMON_OPTIONS, NULL};
+  const option *const tables[] = {chosen->options, COMMON_OPTIONS, SAVING_OPTIONS, NULL};
   switch (parse_options(chosen->name, arguments, tables, chosen->operand ? &operand : NULL)) {
   case PARSE_FAILED: return EXIT_USAGE;
   case HELP_WANTED: return print_help(chosen);
@@ -164,9 +168,7 @@ static int parse_and_run(const command *chosen, char **arguments, double process
   }
   if (chosen->operand && *chosen->operand != '[' && !operand)
     complain("no %s was given; see partita %s --help", chosen->operand, chosen->name);
-  if (common.checkpointing)
-    complain("this version has no checkpoints; leave out --checkpoint, --checkpoint-every, "
-             "--restart and --max-seconds");
+  settle_saving(chosen);
   if (common.summary_path && !PT_HAVE_JSON)
     complain("--json needs Jansson, which this build lacks; install it and rebuild");
   return *complaint ? EXIT_USAGE : run(chosen, operand, process_started);
@@ -214,6 +216,7 @@ int main(int argc, char **argv) {
   /* The processor time used so far went into loading the program. */
   const double process_started = now() - (double)clock() / CLOCKS_PER_SEC;
   int thread_support = 0;
+  catch_signals();
   hasten_lone_start();
   hasten_start_on_one_node();
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_support);

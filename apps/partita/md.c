@@ -1,5 +1,4 @@
 /* partita md: runs a LAMMPS script, with lmp's own flags. */
-#include <errno.h>
 #include <partita/md.h>
 #include <stdio.h>
 #include <string.h>
@@ -58,21 +57,9 @@ static pt_status check_arguments(const invocation *call) {
   for (size_t k = 1; k < sizeof files / sizeof *files; k++)
     for (size_t other = 0; other < k && status == PT_OK; other++)
       if (is_file(files[k])) status = check_distinct(files[k], files[other]);
+  for (size_t k = 0; k < sizeof files / sizeof *files && status == PT_OK; k++)
+    if (is_file(files[k])) status = check_apart_from_checkpoints(files[k]);
   return status;
-}
-
-static pt_status open_screen(invocation *call, FILE **screen) {
-  int rank = 0, failed = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  call->prints = call->prints && !wanted.screen;
-  if (rank == 0 && is_file(wanted.screen)) {
-    *screen = fopen(wanted.screen, "w");
-    failed = !*screen;
-    if (failed)
-      complain("%s: cannot be written: %s; choose another -screen", wanted.screen, strerror(errno));
-  }
-  MPI_Bcast(&failed, 1, MPI_INT, 0, MPI_COMM_WORLD);
-  return failed ? PT_ERR_OUTPUT : PT_OK;
 }
 
 /* A job may well start in a folder that it cannot write to, so the default log is not insisted on.
@@ -99,14 +86,14 @@ static void summarise(invocation *call, const pt_md_state *state) {
 }
 
 static pt_status run(invocation *call) {
-  FILE *screen = NULL;
   pt_md *md = NULL;
   pt_status status = check_arguments(call);
-  if (status == PT_OK) status = open_screen(call, &screen);
+  call->prints = call->prints && !wanted.screen;
   if (status == PT_OK)
     status = pt_md_create(
         call->ctx,
-        &PT_MD_OPTIONS(.screen = call->prints ? stdout : screen, .host_share = wanted.host_share),
+        &PT_MD_OPTIONS(.screen = call->prints ? stdout : NULL, .host_share = wanted.host_share,
+                       .screen_path = is_file(wanted.screen) ? wanted.screen : NULL),
         &md);
   if (status == PT_OK) status = run_script(call, md);
   if (status != PT_OK) complain("%s", pt_error_message());
@@ -118,10 +105,6 @@ static pt_status run(invocation *call) {
   }
   if (status == PT_OK) print_report(call);
   pt_md_destroy(md);
-  if (screen && fclose(screen) != 0 && status == PT_OK) {
-    complain("%s: cannot be written: %s; check the disk", wanted.screen, strerror(errno));
-    status = PT_ERR_OUTPUT;
-  }
   return status;
 }
 

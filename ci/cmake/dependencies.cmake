@@ -39,6 +39,11 @@ endif()
 find_path(PARTITA_RANDOM123_DIR Random123/philox.h)
 partita_feature(PT_HAVE_JSON "${PARTITA_JANSSON_FOUND}" Jansson "the JSON summary")
 
+if(PARTITA_HDF5_FOUND AND PT_HAVE_GZIP)
+  set(checkpoint_libraries_found ON)
+endif()
+partita_feature(PT_HAVE_CHECKPOINTS "${checkpoint_libraries_found}" "HDF5 or zlib" checkpoints)
+
 set(PT_HAVE_PETSC OFF)
 if(PARTITA_PETSC AND PARTITA_CG)
   if(PARTITA_PETSC_FOUND)

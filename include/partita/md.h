@@ -12,8 +12,9 @@ typedef struct pt_md pt_md;
 
 typedef struct {
   size_t size;
-  FILE *screen;      /**< where rank 0 prints thermo tables and the like. Default: nowhere */
-  double host_share; /**< of a rank's atoms, left to the host beside its devices; below 1 */
+  FILE *screen;            /**< where rank 0 prints thermo tables and the like. Default: nowhere */
+  double host_share;       /**< of a rank's atoms, left to the host beside its devices; below 1 */
+  const char *screen_path; /**< a file to take the place of `screen`, which a restart continues */
 } pt_md_options;
 #define PT_MD_OPTIONS(...) ((pt_md_options){.size = sizeof(pt_md_options), __VA_ARGS__})
 

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "cg/recurrence.h"
+#include "cg/resume.h"
 #include "cg/spectrum.h"
 #include "comm/collective.h"
 #include "comm/report.h"
@@ -20,7 +21,7 @@ static const double VANISHING = 0x1p-200;
 
 /* What the rules for stopping remember. */
 typedef struct {
-  const pt_cg_recurrence *recurrence;
+  pt_cg *cg;
   int64_t iterations;
   bool is_true; /* r is b - Ax */
   double b_norm, first_residual, least_residual, least_rz, growth_limit;
@@ -30,7 +31,7 @@ typedef struct {
 } history;
 
 static double residual_of(const history *now) {
-  return now->recurrence->squares == 0 ? 0 : sqrt(now->recurrence->squares) / now->b_norm;
+  return now->cg->now.squares == 0 ? 0 : sqrt(now->cg->now.squares) / now->b_norm;
 }
 
 /* r.z cannot grow by more than the condition number. From about 2^46 on, the matrix is singular as
@@ -50,12 +51,38 @@ static void start_from_true_residual(pt_cg *cg, history *now) {
 
 static history begin(pt_cg *cg, const pt_cg_solve_options *options) {
   pt_cg_begin(cg);
-  history now = {&cg->now, .is_true = !options->use_guess, .b_norm = sqrt(cg->now.squares),
+  history now = {cg, .is_true = !options->use_guess, .b_norm = sqrt(cg->now.squares),
                  .growth_limit = growth_limit(cg)};
   start_from_true_residual(cg, &now);
   now.first_residual = now.least_residual = now.best_true = residual_of(&now);
   now.look_at = fmax(options->rtol, TRUSTED_FALL * now.first_residual);
   return now;
+}
+
+static void carry(history *now, pt_tape *tape) {
+  double *const numbers[] = {&now->first_residual, &now->least_residual, &now->least_rz,
+                             &now->look_at, &now->best_true};
+  pt_carry_same(tape, now->cg->problem_hash);
+  for (size_t k = 0; k < PT_COUNT_OF(numbers); k++) pt_carry_words(tape, numbers[k], 1);
+  PT_CARRY(tape, now->iterations);
+  PT_CARRY_NARROW(tape, now->is_true);
+  PT_CARRY_NARROW(tape, now->idle_looks);
+  pt_cg_spectrum_carry(&now->spectrum, tape);
+}
+
+static pt_status save(void *argument, pt_snapshot *shot) {
+  history *now = argument;
+  carry(now, &shot->tape);
+  return pt_cg_save(now->cg, shot);
+}
+
+/* The limit on iterations may differ from the saved run's, unless that is past it. */
+static pt_status restart(history *now, const pt_cg_solve_options *options, pt_snapshot *shot) {
+  pt_context *ctx = now->cg->ctx;
+  PT_PASS(pt_restart_begin(ctx, "cg"));
+  carry(now, &shot->tape);
+  if (now->iterations > options->max_iterations) shot->tape.status = PT_ERR_INPUT;
+  return pt_restart_end(ctx, pt_cg_restore(now->cg, shot));
 }
 
 static pt_status not_finite(const history *now) {
@@ -146,8 +173,12 @@ static pt_status ask_monitors(pt_context *ctx, const pt_cg_solve_options *option
 static pt_status loop(pt_cg *cg, const pt_cg_solve_options *options, history *now, bool monitored,
                       pt_progress *progress) {
   if (monitored) PT_PASS(ask_monitors(cg->ctx, options, now));
-  while (isfinite(cg->now.squares) && !is_solved(options, now) &&
-         now->iterations < options->max_iterations) {
+  pt_checkpoint_begin_steps(cg->ctx);
+  for (bool has_stepped = false; isfinite(cg->now.squares) && !is_solved(options, now) &&
+                                 now->iterations < options->max_iterations;
+       has_stepped = true) {
+    if (has_stepped && pt_checkpoint_is_due(cg->ctx, 1))
+      PT_PASS(pt_checkpoint_save(cg->ctx, "cg", save, now));
     PT_PASS(take_step(cg, options, now));
     if (monitored) PT_PASS(ask_monitors(cg->ctx, options, now));
     show_progress(options, now, progress);
@@ -173,6 +204,9 @@ static pt_status estimate_eigenvalues(pt_cg *cg, pt_cg_spectrum *spectrum) {
 pt_status pt_cg_iterate(pt_cg *cg, const pt_cg_solve_options *options) {
   const bool monitored = pt_any(cg->ctx, options->monitor != NULL);
   history now = begin(cg, options);
+  pt_snapshot *saved = pt_restart_of(cg->ctx);
+  const pt_status restarted = saved ? restart(&now, options, saved) : PT_OK;
+  if (restarted != PT_OK) return pt_list_free(&now.spectrum.rows), restarted;
   const pt_run_phase phase = pt_run_begin(cg->ctx);
   pt_progress progress = pt_progress_begin(cg->ctx->log, phase.started);
   const pt_status status = loop(cg, options, &now, monitored, &progress);
@@ -185,6 +219,8 @@ pt_status pt_cg_iterate(pt_cg *cg, const pt_cg_solve_options *options) {
   start_from_true_residual(cg, &now);
   if (!isfinite(residual_of(&now))) return not_finite(&now);
   cg->info.relative_residual = residual_of(&now);
+  /* An x that happens to do is not the one that a restart ends on. */
+  if (cg->ctx->checkpoints && (status == PT_STOPPED || status == PT_ERR_OUTPUT)) return status;
   if (estimated != PT_OK || is_solved(options, &now)) return estimated;
   if (status != PT_OK || options->fixed_iterations) return status;
   return PT_FAIL(PT_ERR_ITERATION_LIMIT,

@@ -58,6 +58,17 @@ static uint64_t hash_pattern(const pt_context *ctx, const pt_csr *matrix) {
   return hash;
 }
 
+static uint64_t hash_entries(const pt_cg *cg, const pt_csr *matrix) {
+  uint64_t hash = 0;
+#pragma omp parallel for num_threads(cg->ctx->threads) reduction(+ : hash)
+  for (int64_t row = 0; row < matrix->rows; row++) {
+    const uint64_t key = pt_mix((uint64_t)(cg->given.begin + row) + 1);
+    for (int64_t k = matrix->row_start[row]; k < matrix->row_start[row + 1]; k++)
+      hash += pt_mix(pt_mix(key + (uint64_t)matrix->columns[k]) ^ pt_bits_of(matrix->values[k]));
+  }
+  return hash;
+}
+
 /* On the host each thread is a part. One with little to do costs more than it brings. */
 static int count_parts(const pt_cg *cg) {
   enum { LEAST_BLOCKS_PER_THREAD = 8 };
@@ -125,6 +136,7 @@ static pt_status complete(intake *in) {
   pt_cg_multigrid *old = cg->multigrid;
   cg->multigrid = in->multigrid, in->multigrid = old;
   cg->diagonal = in->diagonal;
+  if (cg->ctx->checkpoints) cg->entries_hash = hash_entries(cg, &in->matrix);
   cg->info.format = name_format(cg);
   cg->info.levels = cg->multigrid ? cg->multigrid->level_count : 1;
   cg->info.complexity = 1 + (cg->multigrid ? (double)cg->multigrid->coarse_nonzeros /

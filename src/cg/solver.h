@@ -68,8 +68,9 @@ typedef struct {
 struct pt_cg {
   pt_context *ctx;
   pt_cg_options options;
-  pt_layout given, layout; /* the caller's cut, and the solver's */
-  uint64_t pattern;        /* a hash of this rank's given columns */
+  pt_layout given, layout;             /* the caller's cut, and the solver's */
+  uint64_t pattern;                    /* a hash of this rank's given columns */
+  uint64_t entries_hash, problem_hash; /* for checkpoints; the first is this rank's share */
   pt_cg_diagonal_range diagonal;
   double *near_null; /* [row][vector] */
 

@@ -41,3 +41,8 @@ double pt_cg_spectrum_end(const pt_cg_spectrum *spectrum, bool greatest) {
   }
   return pt_double_of(low + (high - low) / 2);
 }
+
+void pt_cg_spectrum_carry(pt_cg_spectrum *spectrum, pt_tape *tape) {
+  pt_carry_list(tape, &spectrum->rows, sizeof(row));
+  PT_CARRY(tape, spectrum->last_alpha);
+}

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/memory.h"
+#include "base/tape.h"
 
 /* Starts as {0}. */
 typedef struct {
@@ -18,3 +18,5 @@ void pt_cg_spectrum_add(pt_cg_spectrum *spectrum, double alpha, double beta);
 
 /* NaN without an iteration. */
 double pt_cg_spectrum_end(const pt_cg_spectrum *spectrum, bool greatest);
+
+void pt_cg_spectrum_carry(pt_cg_spectrum *spectrum, pt_tape *tape);

@@ -39,6 +39,8 @@ struct pt_context {
   pt_timing timings[PT_MAX_TIMERS];
   const pt_timing *timing_list[PT_MAX_TIMERS];
 
+  struct pt_checkpoints *checkpoints; /* or NULL */
+
   pt_observer *observer;
   void *observer_user;
 };

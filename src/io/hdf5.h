@@ -17,6 +17,13 @@ typedef struct {
 pt_status pt_h5_open_file(const char *path, pt_h5 *root);
 pt_status pt_h5_create_file(const char *path, pt_h5 *root);
 
+/* The file is made as `draft`, with so many bytes at its start that HDF5 leaves alone. */
+pt_status pt_h5_create_labelled_file(const char *path, const char *draft, int label_bytes,
+                                     pt_h5 *root);
+
+/* Closes a written file's last group. Gives `status`, or else says whether all reached the file. */
+pt_status pt_h5_finish_file(pt_h5 *root, pt_status status);
+
 pt_status pt_h5_open(const pt_h5 *parent, const char *name, pt_h5 *group);
 pt_status pt_h5_create(const pt_h5 *parent, const char *name, pt_h5 *group);
 void pt_h5_close(pt_h5 *group);
@@ -56,6 +63,9 @@ typedef struct {
 static inline pt_h5_shape pt_h5_vector(int64_t length) { return (pt_h5_shape){1, {length, 1, 1}}; }
 
 pt_status pt_h5_shape_of(const pt_h5 *group, const char *name, pt_h5_shape *shape);
+
+/* Where a contiguous array begins in the file. */
+pt_status pt_h5_offset_of(const pt_h5 *group, const char *name, int64_t *offset);
 
 /* All at `count` values of the first index, from `first` on. That must be `total` numbers, all
  * finite. */

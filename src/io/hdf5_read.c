@@ -6,6 +6,7 @@
 
 #include "base/integers.h"
 #include "io/hdf5.h"
+#include "io/inputs.h"
 
 /* Positions this close are read in one go. */
 enum { LARGEST_GAP = 4096, LONGEST_RUN = 1 << 18 };
@@ -22,6 +23,7 @@ pt_status pt_h5_open_file(const char *path, pt_h5 *root) {
   *root = (pt_h5){.path = path};
   if (access(path, R_OK) != 0)
     return PT_REFUSE(path, 0, "cannot be read: %s; check the path", strerror(errno));
+  pt_inputs_note(path);
   const hid_t list = pt_h5_access_list(), file = H5Fopen(path, H5F_ACC_RDONLY, list);
   H5Pclose(list);
   root->id = H5Gopen2(file, "/", H5P_DEFAULT);
@@ -116,6 +118,14 @@ pt_status pt_h5_open_dataset(const pt_h5 *group, const char *name, hid_t *id) {
   *id = H5Dopen2(group->id, name, H5P_DEFAULT);
   if (*id >= 0) return PT_OK;
   return PT_REFUSE(group->path, 0, "there is no dataset %s/%s; add it", group->name, name);
+}
+
+pt_status pt_h5_offset_of(const pt_h5 *group, const char *name, int64_t *offset) {
+  hid_t id;
+  PT_PASS(pt_h5_open_dataset(group, name, &id));
+  *offset = (int64_t)H5Dget_offset(id);
+  H5Dclose(id);
+  return PT_OK;
 }
 
 static pt_status open_dataset(const pt_h5 *group, const char *name, dataset *set) {

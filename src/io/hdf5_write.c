@@ -1,19 +1,47 @@
 #include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "io/hdf5.h"
 #include "io/writer.h"
 
-enum { CHUNK = 4096 };
+enum { CHUNK = 4096, ROOM_FOR_HEADERS = 1 << 16 };
 
 pt_status pt_h5_written(const pt_h5 *group, int64_t result) {
   return result >= 0 ? PT_OK : pt_unwritable(group->path, errno ? errno : EIO);
 }
 
-pt_status pt_h5_create_file(const char *path, pt_h5 *root) {
-  const hid_t list = pt_h5_access_list(), file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, list);
-  *root = (pt_h5){H5Gopen2(file, "/", H5P_DEFAULT), path};
+/* HDF5 cannot close a file that it failed to write, and later crashes on it. */
+static bool has_room(const char *path) {
+  const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, DEFFILEMODE);
+  if (file < 0) return false;
+  const bool is_there = pt_claim_room(file, ROOM_FOR_HEADERS) && pt_write_at(file, 0, 1, "");
+  const int error = errno;
+  close(file);
+  errno = error;
+  return is_there;
+}
+
+pt_status pt_h5_create_labelled_file(const char *path, const char *draft, int label_bytes,
+                                     pt_h5 *root) {
+  *root = (pt_h5){.path = path};
+  if (!has_room(draft)) return pt_unwritable(path, errno);
+  const hid_t access = pt_h5_access_list(), creation = H5Pcreate(H5P_FILE_CREATE);
+  H5Pset_userblock(creation, (hsize_t)label_bytes);
+  const hid_t file = H5Fcreate(draft, H5F_ACC_TRUNC, creation, access);
+  root->id = H5Gopen2(file, "/", H5P_DEFAULT);
   const pt_status status = pt_h5_written(root, root->id);
-  H5Pclose(list), H5Fclose(file);
+  H5Pclose(creation), H5Pclose(access), H5Fclose(file);
+  return status;
+}
+
+pt_status pt_h5_create_file(const char *path, pt_h5 *root) {
+  return pt_h5_create_labelled_file(path, path, 0, root);
+}
+
+pt_status pt_h5_finish_file(pt_h5 *root, pt_status status) {
+  if (status == PT_OK) status = pt_h5_flush(root);
+  pt_h5_close(root);
   return status;
 }
 

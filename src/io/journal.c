@@ -6,11 +6,16 @@
 
 #include "base/memory.h"
 #include "comm/collective.h"
+#include "io/checkpoint.h"
 
 static pt_status open_here(const pt_context *ctx, pt_journal *journal, const char *path,
                            bool append) {
   PT_PASS(pt_copy_text(&journal->path, path));
+  journal->ctx = ctx;
   if (ctx->rank != 0) return PT_OK;
+  if (ctx->checkpoints)
+    return pt_growing_open(&ctx->checkpoints->files, path, append, pt_restart_of(ctx),
+                           &journal->file);
   journal->file = pt_open_for_writing(path, append);
   return journal->file ? PT_OK : pt_unwritable(path, errno);
 }
@@ -47,7 +52,25 @@ pt_status pt_journal_gather(pt_context *ctx, const pt_journal *journal, pt_piece
   return pt_agree(ctx, flush_here(journal, error));
 }
 
+static pt_status close_file(pt_journal *journal) {
+  if (!journal->file) return PT_OK;
+  const pt_status status = flush_here(journal, 0);
+  if (journal->ctx->checkpoints)
+    pt_growing_forget(&journal->ctx->checkpoints->files, journal->file);
+  const bool is_closed = fclose(journal->file) == 0;
+  journal->file = NULL;
+  return is_closed || status != PT_OK ? status : pt_unwritable(journal->path, errno);
+}
+
+pt_status pt_journal_finish(pt_context *ctx, pt_journal *journal, pt_status status) {
+  if (status == PT_OK && journal->path) status = pt_agree(ctx, close_file(journal));
+  pt_journal_close(journal);
+  return status;
+}
+
 void pt_journal_close(pt_journal *journal) {
+  if (journal->file && journal->ctx->checkpoints)
+    pt_growing_forget(&journal->ctx->checkpoints->files, journal->file);
   if (journal->file) fclose(journal->file);
   pt_free(journal->path);
   *journal = (pt_journal){0};

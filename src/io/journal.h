@@ -7,9 +7,10 @@
 typedef struct {
   FILE *file; /* on rank 0 */
   char *path; /* on all ranks, while it is open */
+  const pt_context *ctx;
 } pt_journal;
 
-/* Collective. */
+/* Collective. During a restart it is mute, and afterwards goes on from the checkpoint. */
 pt_status pt_journal_open(pt_context *ctx, pt_journal *journal, const char *path, bool append);
 
 /* Local. A failure shows at the next flush. */
@@ -22,5 +23,8 @@ pt_status pt_journal_flush(pt_context *ctx, const pt_journal *journal);
 pt_status pt_journal_gather(pt_context *ctx, const pt_journal *journal, pt_piece_source *next,
                             void *state);
 
-/* Local. Flush first, to learn of failures. */
+/* Collective. Closes it. Gives `status`, or else says whether all has been written. */
+pt_status pt_journal_finish(pt_context *ctx, pt_journal *journal, pt_status status);
+
+/* Local. For when a failure could no longer be reported. */
 void pt_journal_close(pt_journal *journal);

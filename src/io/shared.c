@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "comm/collective.h"
 
 enum { PIECE_BYTES = 1 << 20 };
@@ -34,6 +35,7 @@ static pt_status share_piece(pt_shared_file *file) {
   PT_PASS(pt_agree(ctx, pt_list_reserve(piece, piece->count + 1, 1)));
   pt_broadcast(ctx, piece->items, (size_t)piece->count);
   file->rest = (pt_span){piece->items, (const char *)piece->items + piece->count};
+  if (ctx->checkpoints) file->hash = pt_hash_word(file->hash, file->rest);
   return PT_OK;
 }
 

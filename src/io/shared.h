@@ -13,6 +13,7 @@ typedef struct {
   pt_reader reader;
   pt_list piece;
   pt_span rest;
+  uint64_t hash; /* of the lines so far, if the context keeps checkpoints */
 } pt_shared_file;
 
 /* Refuses the input at the file's last line. */

@@ -4,8 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-static pt_status unreadable(const char *path) {
+#include "base/integers.h"
+#include "io/inputs.h"
+
+pt_status pt_unreadable(const char *path) {
   return PT_REFUSE(path, 0, "cannot be read: %s; check the name and its permissions",
                    strerror(errno));
 }
@@ -29,7 +33,7 @@ pt_status pt_stream_read(pt_stream *stream, char *into, size_t bytes, size_t *go
   int error = Z_OK;
   gzerror(stream->handle, &error);
   if (error == Z_OK) return PT_OK;
-  if (error == Z_ERRNO) return unreadable(stream->path);
+  if (error == Z_ERRNO) return pt_unreadable(stream->path);
   if (error == Z_MEM_ERROR)
     return PT_FAIL(PT_ERR_MEMORY, "out of memory while unpacking %s", stream->path);
   return PT_REFUSE(stream->path, 0, "the gzip data is %s; copy the file again",
@@ -48,7 +52,7 @@ pt_status pt_stream_read(pt_stream *stream, char *into, size_t bytes, size_t *go
   *got = fread(into, 1, bytes, stream->handle);
   if (at_start && *got >= 2 && memcmp(into, "\x1f\x8b", 2) == 0)
     return PT_REFUSE(stream->path, 0, "is gzipped, and this build has no zlib; unpack it first");
-  return ferror(stream->handle) ? unreadable(stream->path) : PT_OK;
+  return ferror(stream->handle) ? pt_unreadable(stream->path) : PT_OK;
 }
 
 #endif
@@ -56,10 +60,11 @@ pt_status pt_stream_read(pt_stream *stream, char *into, size_t bytes, size_t *go
 pt_status pt_stream_open(pt_stream *stream, const char *path) {
   *stream = (pt_stream){.path = path, .bytes = -1};
   struct stat about;
-  if (stat(path, &about) != 0) return unreadable(path);
+  if (stat(path, &about) != 0) return pt_unreadable(path);
   if (S_ISDIR(about.st_mode)) return PT_REFUSE(path, 0, "is a folder; name a file");
   stream->handle = open_handle(path);
-  if (!stream->handle) return unreadable(path);
+  if (!stream->handle) return pt_unreadable(path);
+  pt_inputs_note(path);
   stream->regular = S_ISREG(about.st_mode);
   if (stream->regular && is_plain(stream->handle)) stream->bytes = about.st_size;
   return PT_OK;
@@ -71,5 +76,27 @@ void pt_stream_close(pt_stream *stream) {
 }
 
 pt_status pt_stream_seek(pt_stream *stream, int64_t offset) {
-  return seek(stream->handle, offset) ? PT_OK : unreadable(stream->path);
+  return seek(stream->handle, offset) ? PT_OK : pt_unreadable(stream->path);
+}
+
+bool pt_read_at(int file, int64_t offset, int64_t bytes, void *into) {
+  for (int64_t done = 0, got; done < bytes; done += got) {
+    got = pread(file, (char *)into + done, (size_t)(bytes - done), offset + done);
+    if (got == 0) errno = ENODATA;
+    if (got <= 0) return false;
+  }
+  return true;
+}
+
+bool pt_checksum_at(int file, int64_t offset, int64_t bytes, uint64_t *checksum) {
+  unsigned char piece[1 << 16];
+  *checksum = 0;
+  for (int64_t done = 0, count; done < bytes; done += count) {
+    count = pt_min(bytes - done, sizeof piece);
+    if (!pt_read_at(file, offset + done, count, piece)) return false;
+#if PT_HAVE_GZIP
+    *checksum = crc32(*checksum, piece, (uInt)count);
+#endif
+  }
+  return true;
 }

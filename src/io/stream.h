@@ -22,3 +22,11 @@ pt_status pt_stream_read(pt_stream *stream, char *into, size_t bytes, size_t *go
 
 /* For a stream whose `bytes` is known. */
 pt_status pt_stream_seek(pt_stream *stream, int64_t offset);
+
+/* The refusal for errno. */
+pt_status pt_unreadable(const char *path);
+
+/* For a plain file's descriptor. Each says whether it worked, and else sets errno. The checksum is
+ * a CRC-32, or 0 without zlib. */
+bool pt_read_at(int file, int64_t offset, int64_t bytes, void *into);
+bool pt_checksum_at(int file, int64_t offset, int64_t bytes, uint64_t *checksum);

@@ -1,7 +1,9 @@
 #include "io/writer.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <limits.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,14 +12,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "comm/collective.h"
-
-typedef struct {
-  const char *path;
-  char target[PATH_MAX];     /* `path`, past any links */
-  char draft[PATH_MAX + 32]; /* empty if the file is written in place */
-  FILE *file;
-  int error; /* the first errno */
-} output;
 
 pt_status pt_unwritable(const char *path, int error) {
   return PT_FAIL(PT_ERR_OUTPUT, "%s: cannot be written: %s; check the folder and its %s", path,
@@ -35,7 +29,7 @@ pt_status pt_make_folder_of(const char *path) {
   return PT_OK;
 }
 
-static bool is_standard_output(const struct stat *file) {
+bool pt_is_standard_output(const struct stat *file) {
   struct stat standard;
   return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == file->st_dev &&
          standard.st_ino == file->st_ino;
@@ -43,7 +37,7 @@ static bool is_standard_output(const struct stat *file) {
 
 FILE *pt_open_for_writing(const char *path, bool append) {
   struct stat about;
-  if (stat(path, &about) != 0 || !is_standard_output(&about))
+  if (stat(path, &about) != 0 || !pt_is_standard_output(&about))
     return fopen(path, append ? "a" : "w");
   /* Opened by name, standard output would get a position of its own, and be overwritten. */
   const int copy = dup(STDOUT_FILENO);
@@ -52,12 +46,12 @@ FILE *pt_open_for_writing(const char *path, bool append) {
 
 /* Chooses between a draft and writing in place. Renaming would replace a pipe or a device, or a
  * link to nothing yet, instead of writing through it. */
-static pt_status plan_output(output *out, const char *path, struct stat *about) {
-  *out = (output){.path = path};
+static pt_status plan_output(pt_output *out, const char *path, struct stat *about) {
+  *out = (pt_output){.path = path};
   if (!*path) return pt_unwritable("''", ENOENT);
   if (stat(path, about) == 0) {
     if (S_ISDIR(about->st_mode)) return pt_unwritable(path, EISDIR);
-    if (is_standard_output(about)) return PT_OK;
+    if (pt_is_standard_output(about)) return PT_OK;
     if (access(path, W_OK) != 0) return pt_unwritable(path, errno);
     if (!S_ISREG(about->st_mode) || !realpath(path, out->target)) return PT_OK;
   } else if (lstat(path, about) == 0) {
@@ -69,7 +63,7 @@ static pt_status plan_output(output *out, const char *path, struct stat *about) 
   return PT_OK;
 }
 
-static pt_status open_output(output *out, const char *path) {
+pt_status pt_output_open(pt_output *out, const char *path) {
   struct stat about = {0};
   PT_PASS(plan_output(out, path, &about));
   out->file = pt_open_for_writing(*out->draft ? out->draft : path, false);
@@ -82,27 +76,68 @@ static void put(FILE *file, const char *piece, size_t bytes, int *error) {
   if (file && !*error && fwrite(piece, 1, bytes, file) != bytes) *error = errno;
 }
 
-static pt_status close_output(output *out) {
-  if (*out->draft && !out->error && (fflush(out->file) != 0 || fsync(fileno(out->file)) != 0))
-    out->error = errno;
-  if (fclose(out->file) != 0 && !out->error) out->error = errno;
-  if (*out->draft && !out->error && rename(out->draft, out->target) != 0) out->error = errno;
-  if (*out->draft && out->error) remove(out->draft);
-  return out->error ? pt_unwritable(out->path, out->error) : PT_OK;
+bool pt_write_at(int file, int64_t offset, int64_t bytes, const void *from) {
+  for (int64_t done = 0, written; done < bytes; done += written) {
+    written = pwrite(file, (const char *)from + done, (size_t)(bytes - done), offset + done);
+    if (written <= 0) return false;
+  }
+  return true;
 }
 
-static pt_status try_output(const char *path) {
-  output out;
+bool pt_claim_room(int file, int64_t bytes) {
+  return fallocate(file, 0, 0, bytes) == 0 ||
+         (errno != ENOSPC && errno != EDQUOT && errno != EFBIG);
+}
+
+/* A pipe or a terminal has no disk. */
+bool pt_flush_to_disk(FILE *file) {
+  if (fflush(file) != 0 || (fsync(fileno(file)) != 0 && errno != EINVAL)) return false;
+  errno = EIO;
+  return !ferror(file);
+}
+
+pt_status pt_output_close(pt_output *out, pt_status status) {
+  if (!out->file) return status;
+  const bool keeps = *out->draft && status == PT_OK;
+  int error = keeps && !pt_flush_to_disk(out->file) ? errno : 0;
+  if (fclose(out->file) != 0 && !error) error = errno;
+  out->file = NULL;
+  if (keeps && !error && rename(out->draft, out->target) != 0) error = errno;
+  if (*out->draft && (error || !keeps)) remove(out->draft);
+  return error && status == PT_OK ? pt_unwritable(out->path, error) : status;
+}
+
+pt_status pt_try_writing(const char *path) {
+  pt_output out;
   PT_PASS(plan_output(&out, path, &(struct stat){0}));
   if (!*out.draft) return PT_OK; /* opening it would empty it, or wait for a reader */
-  PT_PASS(open_output(&out, path));
-  fclose(out.file);
-  remove(out.draft);
-  return PT_OK;
+  PT_PASS(pt_output_open(&out, path));
+  const pt_status status = pt_claim_room(fileno(out.file), 1) ? PT_OK : pt_unwritable(path, errno);
+  pt_output_close(&out, PT_STOPPED);
+  return status;
+}
+
+static bool is_draft_of(const char *name, const char *target) {
+  if (strncmp(name, target, strlen(target)) != 0 || name[strlen(target)] != '.') return false;
+  const char *number = name + strlen(target) + 1;
+  const size_t digits = strspn(number, "0123456789");
+  return digits > 0 && strcmp(number + digits, ".part") == 0;
+}
+
+pt_status pt_prepare_replacing(const char *path) {
+  pt_output out;
+  PT_PASS(plan_output(&out, path, &(struct stat){0}));
+  if (!*out.draft)
+    return PT_FAIL(PT_ERR_OUTPUT, "%s: cannot be written: it is no plain file; name one", path);
+  DIR *folder = opendir(dirname(out.draft));
+  for (const struct dirent *each; folder && (each = readdir(folder));)
+    if (is_draft_of(each->d_name, basename(out.target))) unlinkat(dirfd(folder), each->d_name, 0);
+  if (folder) closedir(folder);
+  return pt_try_writing(path);
 }
 
 pt_status pt_check_writable(pt_context *ctx, const char *path) {
-  return pt_agree(ctx, ctx->rank == 0 ? try_output(path) : PT_OK);
+  return pt_agree(ctx, ctx->rank == 0 ? pt_try_writing(path) : PT_OK);
 }
 
 /* Synchronous sends, so that no rank's pieces pile up on rank 0 before their turn. */
@@ -142,11 +177,9 @@ pt_status pt_gather_pieces(pt_context *ctx, FILE *file, pt_piece_source *next, v
 }
 
 pt_status pt_write_file(pt_context *ctx, const char *path, pt_piece_source *next, void *state) {
-  output out = {0};
-  /* NOLINTNEXTLINE(clang-analyzer-unix.Stream): a failure is rank 0's, which opened nothing. */
-  PT_PASS(pt_agree(ctx, ctx->rank == 0 ? open_output(&out, path) : PT_OK));
-  const pt_status gathered = pt_gather_pieces(ctx, out.file, next, state, &out.error);
-  if (gathered != PT_OK) out.error = ENOMEM; /* so that no draft takes the file's place */
-  const pt_status closed = out.file ? close_output(&out) : PT_OK;
-  return pt_agree(ctx, gathered != PT_OK ? gathered : closed);
+  pt_output out = {0};
+  int error = 0;
+  pt_status status = pt_agree(ctx, ctx->rank == 0 ? pt_output_open(&out, path) : PT_OK);
+  if (status == PT_OK) status = pt_gather_pieces(ctx, out.file, next, state, &error);
+  return pt_agree(ctx, pt_output_close(&out, error ? pt_unwritable(path, error) : status));
 }

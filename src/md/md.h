@@ -14,6 +14,7 @@
 #include "md/output/thermo.h"
 #include "md/pairs/pair.h"
 #include "md/part.h"
+#include "md/script/history.h"
 #include "md/script/script.h"
 
 #define PT_LAST_STEP ((int64_t)1 << 53) /* so that formulas can hold every step */
@@ -38,6 +39,7 @@ typedef struct {
   double host_share;
   pt_console console;
   pt_script script;
+  pt_history history;
   pt_md_state state;
   char digest[PT_DIGEST_TEXT_SIZE];
   pt_md_atoms atoms_read;

@@ -3,10 +3,13 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "comm/collective.h"
 #include "comm/report.h"
+#include "io/checkpoint.h"
+#include "io/inputs.h"
 #include "neuro/formats/sources.h"
 
 enum { STEPS_PER_FLUSH = 2000 };
@@ -39,23 +42,38 @@ static pt_status read_options(pt_neuro *neuro, const char **input, const pt_neur
   return copy_path(&neuro->model.arena, &options->mechanisms_dir);
 }
 
+/* All that decides the run, other than files. */
+static uint64_t hash_options(const pt_neuro_options *options, const char *built_in) {
+  const pt_neuro_pulse clamp = options->clamp ? *options->clamp : (pt_neuro_pulse){0};
+  const double numbers[] = {options->tstop,  options->import3d, options->no_files != 0,
+                            clamp.amplitude, clamp.delay,       clamp.duration};
+  return pt_hash_word(pt_hash_word(0, pt_span_of(built_in)), PT_BYTES_OF(numbers));
+}
+
 static pt_status read_model(pt_neuro *neuro, const char *input) {
   pt_model *model = &neuro->model;
+  const bool is_built_in = strncmp(input, "ring:", strlen("ring:")) == 0;
   pt_status status;
-  if (strncmp(input, "ring:", strlen("ring:")) == 0)
-    status = pt_make_ring(model, input, &neuro->options);
+  PT_PASS(pt_restart_begin(model->ctx, "neuro"));
+  neuro->input_hash = hash_options(&neuro->options, is_built_in ? input : "");
+  pt_inputs_begin(model->ctx);
+  if (is_built_in) status = pt_make_ring(model, input, &neuro->options);
   else if (pt_ends_with(input, ".swc")) status = pt_read_lone_cell(model, input, &neuro->options);
   else status = pt_read_sonata(model, input, &neuro->options);
-  return pt_warnings_print(model->ctx, &model->warnings, status);
+  status = pt_inputs_end(model->ctx, status, &neuro->input_hash);
+  PT_PASS(pt_warnings_print(model->ctx, &model->warnings, status));
+  return pt_neuro_check_restart(neuro);
 }
 
 static pt_status open_files(pt_neuro *neuro) {
   const pt_model *model = &neuro->model;
+  pt_snapshot *saved = pt_restart_of(model->ctx);
   PT_PASS(pt_agree(model->ctx, PT_NEW(neuro->reports, model->recordings.count)));
   PT_PASS(pt_spike_file_open(&neuro->spike_file, model));
   for (int64_t k = 0; k < model->recordings.count; k++)
     PT_PASS(pt_report_file_open(&neuro->reports[k], model,
-                                (const pt_recording *)model->recordings.items + k));
+                                (const pt_recording *)model->recordings.items + k,
+                                saved ? &saved->tape : NULL));
   neuro->has_open_files = true;
   return PT_OK;
 }
@@ -74,7 +92,8 @@ static pt_status close_files(pt_neuro *neuro) {
 
 static pt_status finish_files(pt_neuro *neuro) {
   if (!neuro->has_open_files) return PT_OK;
-  const pt_status flushed = pt_spike_file_flush(&neuro->spike_file, true),
+  const pt_status flushed = pt_journal_finish(neuro->model.ctx, &neuro->spike_file.table,
+                                              pt_spike_file_flush(&neuro->spike_file, true)),
                   closed = close_files(neuro);
   return pt_agree(neuro->model.ctx, flushed != PT_OK ? flushed : closed);
 }
@@ -102,6 +121,7 @@ pt_status pt_neuro_create(pt_context *ctx, const char *input, const pt_neuro_opt
   started = end_stage(ctx, "compile", started);
   PT_TRY(pt_network_build(&neuro->network, neuro->options.ordering));
   if (!neuro->options.no_files) PT_TRY(open_files(neuro));
+  if (pt_restart_of(ctx)) PT_TRY(pt_neuro_restore(neuro));
   end_stage(ctx, "build", started);
 done:
   if (status != PT_OK) pt_neuro_destroy(neuro);
@@ -129,7 +149,8 @@ static pt_status save_epoch(pt_neuro *neuro) {
   for (int64_t k = 0; k < network->spikes.count; k++) {
     const pt_spike spike = ((const pt_spike *)network->spikes.items)[k];
     if (neuro->has_open_files) PT_PASS(PT_APPEND(&neuro->spike_file.waiting, spike));
-    if (!neuro->options.forget_spikes) PT_PASS(PT_APPEND(&neuro->kept_spikes, spike));
+    if (!neuro->options.forget_spikes || model->ctx->checkpoints)
+      PT_PASS(PT_APPEND(&neuro->kept_spikes, spike));
   }
   for (int64_t k = 0; k < model->recordings.count; k++)
     for (int step = 0; step < network->epoch.steps; step++)
@@ -154,6 +175,7 @@ static pt_status run_until(pt_neuro *neuro, int64_t last_step, pt_progress *prog
   pt_context *ctx = neuro->model.ctx;
   const int64_t first_step = network->step;
   pt_status saved = PT_OK; /* local, until the next epoch agrees on it */
+  pt_checkpoint_begin_steps(ctx);
   while (network->step < last_step) {
     PT_PASS(pt_network_advance(network, last_step, saved));
     const double started = pt_now();
@@ -164,6 +186,9 @@ static pt_status run_until(pt_neuro *neuro, int64_t last_step, pt_progress *prog
       pt_progress_show(progress, now,
                        (double)(network->step - first_step) / (double)(last_step - first_step),
                        "%.1f of %g ms", network->time, neuro->model.tstop);
+    if (network->step == neuro->model.steps || !pt_checkpoint_is_due(ctx, 1)) continue;
+    PT_PASS(flush_files(neuro, saved));
+    PT_PASS(pt_neuro_save(neuro));
   }
   PT_PASS(flush_files(neuro, saved));
   return network->step == neuro->model.steps ? finish_files(neuro) : PT_OK;

@@ -12,6 +12,7 @@ struct pt_neuro {
   pt_model model;
   pt_network network;
   bool has_failed;
+  uint64_t input_hash; /* for checkpoints */
 
   bool has_open_files;
   pt_spike_file spike_file;
@@ -28,3 +29,9 @@ struct pt_neuro {
 
 /* Collective. Fills in what never changes of the state. The model still has its synapses. */
 void pt_neuro_take_stock(pt_neuro *neuro);
+
+/* Collective, in resume.c. The first is for between two epochs, with the files flushed. A restart
+ * calls the second once the input is read, and the third once the files are open. */
+pt_status pt_neuro_save(pt_neuro *neuro);
+pt_status pt_neuro_check_restart(const pt_neuro *neuro);
+pt_status pt_neuro_restore(pt_neuro *neuro);

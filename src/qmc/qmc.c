@@ -5,16 +5,17 @@
 #include "comm/collective.h"
 #include "comm/digest.h"
 #include "comm/report.h"
+#include "io/checkpoint.h"
+#include "io/inputs.h"
 #include "qmc/formats/input.h"
 #include "qmc/formats/walker_file.h"
-#include "qmc/run/section.h"
+#include "qmc/run/resume.h"
 
 struct pt_qmc {
   qmc_input input;
   qmc_run run;
   bool has_failed;
   pt_qmc_state state;
-  pt_qmc_series *series;
   char digest[PT_DIGEST_TEXT_SIZE];
 };
 
@@ -42,28 +43,52 @@ static int64_t choose_seed(pt_context *ctx, int64_t seed) {
 static pt_status list_series(pt_qmc *qmc) {
   const int64_t count = qmc->input.sections.count;
   const pt_qmc_series **list = NULL;
-  PT_PASS(PT_TAKE(&qmc->input.arena, qmc->series, count));
+  PT_PASS(PT_TAKE(&qmc->input.arena, qmc->run.series, count));
   PT_PASS(PT_TAKE(&qmc->input.arena, list, count));
-  for (int64_t k = 0; k < count; k++) list[k] = &qmc->series[k];
+  const qmc_section *sections = qmc->input.sections.items;
+  for (int64_t k = 0; k < count; k++) {
+    qmc->run.series[k] =
+        (pt_qmc_series){qmc->input.first_series + k, pt_qmc_method_name(sections[k].method)};
+    list[k] = &qmc->run.series[k];
+  }
   qmc->state = (pt_qmc_state){qmc->input.system.electrons, qmc->input.system.ions,
                               .sections = count, .series = list, .digest = qmc->digest};
   return PT_OK;
+}
+
+/* The section that was under way is restored as it is run. */
+static pt_status restore(qmc_run *run, const pt_qmc_options *options, pt_tape *tape) {
+  const qmc_system *system = &run->input->system;
+  pt_qmc_carry_run(run, tape);
+  if (options->seed && (uint64_t)*options->seed != run->seed) tape->status = PT_ERR_INPUT;
+  for (int32_t k = 0; k < system->term_count; k++) pt_qmc_term_update(&system->terms[k]);
+  return pt_restart_check(run->ctx, PT_OK);
 }
 
 static pt_status set_up(pt_context *ctx, const char *path, const pt_qmc_options *options,
                         pt_qmc *qmc) {
   qmc_input *input = &qmc->input;
   qmc_run *run = &qmc->run;
-  *run = (qmc_run){ctx, input, .writes_files = !options->no_files, .started = pt_now(),
-                   .population = {ctx, &input->system}};
-  PT_PASS(pt_qmc_input_read(ctx, path, input));
+  *run = (qmc_run){ctx,
+                   input,
+                   .writes_files = !options->no_files,
+                   .started = pt_now(),
+                   .population = {ctx, &input->system},
+                   .first_ranks = ctx->ranks};
+  pt_snapshot *saved = pt_restart_of(ctx);
+  PT_PASS(pt_restart_begin(ctx, "qmc"));
+  if (saved) pt_qmc_carry_ranks(run, &saved->tape);
+  pt_inputs_begin(ctx);
+  PT_PASS(
+      pt_inputs_end(ctx, pt_qmc_input_read(ctx, path, run->first_ranks, input), &run->input_hash));
   PT_PASS(pt_agree(ctx, list_series(qmc)));
   run->ensemble.numbers = 3L * input->system.electrons;
-  if (input->walker_path)
+  if (input->walker_path && !saved)
     PT_PASS(pt_qmc_read_walkers(ctx, input->walker_path, input->stored_walkers, &run->ensemble));
+  if (saved) PT_PASS(restore(run, options, &saved->tape));
+  else run->seed = (uint64_t)choose_seed(ctx, options->seed ? *options->seed : input->seed);
   PT_PASS(pt_qmc_population_prepare(&run->population));
-  qmc->state.seed = choose_seed(ctx, options->seed ? *options->seed : input->seed);
-  run->seed = (uint64_t)qmc->state.seed;
+  qmc->state.seed = (int64_t)run->seed, qmc->state.finished = run->finished;
   pt_timer_stop(pt_timer_named(&ctx->timers, "read"), run->started);
   return PT_OK;
 }
@@ -94,9 +119,9 @@ void pt_qmc_destroy(pt_qmc *qmc) {
 static pt_status run_sections(pt_qmc *qmc, int64_t count) {
   pt_qmc_state *state = &qmc->state;
   for (; count > 0 && state->finished < state->sections && !qmc->run.is_out_of_time; count--) {
-    pt_qmc_series *series = &qmc->series[state->finished];
-    PT_PASS(pt_qmc_run_section(&qmc->run, state->finished, series));
-    state->finished++;
+    const pt_qmc_series *series = &qmc->run.series[state->finished];
+    PT_PASS(pt_qmc_run_section(&qmc->run));
+    state->finished = ++qmc->run.finished;
     state->is_out_of_time = qmc->run.is_out_of_time;
     if (state->is_out_of_time)
       pt_warn(qmc->run.ctx->log,
@@ -135,7 +160,7 @@ const pt_qmc_state *pt_qmc_describe(pt_qmc *qmc) {
   }
   if (qmc->run.ctx->rank == 0) {
     for (int64_t k = 0; k < qmc->state.finished; k++)
-      pt_digest_add(&digest, ENERGIES, k, &qmc->series[k].energy, 1);
+      pt_digest_add(&digest, ENERGIES, k, &qmc->run.series[k].energy, 1);
     for (int32_t k = 0; k < system->term_count; k++)
       pt_digest_add(&digest, PARAMETERS + (uint64_t)k, 0, system->terms[k].parameters,
                     system->terms[k].parameter_count);

@@ -35,7 +35,7 @@ class Usage(CommandTest):
             ([*grid, "--threads", "0"], "--threads"),
             ([*grid, "--quiet=no"], "no value"),
             ([*grid, "--devices", "99"], "99 devices"),
-            ([*grid, "--restart", "file"], "--restart"),
+            ([*grid, "--checkpoint-every", "1"], "--checkpoint FILE"),
         ]:
             with self.subTest(arguments):
                 self.assert_fails(self.partita(*arguments), 2, text)

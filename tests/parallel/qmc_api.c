@@ -91,7 +91,7 @@ static void measure(pt_context *ctx, const qmc_input *input, double *out) {
 /* With the non-local part, whose rotations are the same in each measurement. */
 TEST(the_energy_s_derivatives_are_its_finite_differences) {
   qmc_input input = {0};
-  MUST(pt_qmc_input_read(ctx, input_with_all_terms(), &input));
+  MUST(pt_qmc_input_read(ctx, input_with_all_terms(), ctx->ranks, &input));
   const qmc_system *s = &input.system;
   double *exact = ARRAY(double, qmc_derivative_count(s)),
          *shifted = ARRAY(double, qmc_derivative_count(s));

@@ -1,9 +1,9 @@
 /* The public calls on a simulation. Scripts read and print numbers in the C locale. */
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "md/md.h"
 #include "md/model/spread.h"
-#include "md/script/formula.h"
 
 pt_status pt_md_create(pt_context *ctx, const pt_md_options *options, pt_md **out) {
   pt_md_options chosen = PT_MD_OPTIONS(0);
@@ -25,6 +25,9 @@ pt_status pt_md_create(pt_context *ctx, const pt_md_options *options, pt_md **ou
   md->session.host_share = chosen.host_share;
   md->session.console = (pt_console){ctx->rank == 0 ? chosen.screen : NULL, .echoes_to_log = true};
   status = pt_md_reset(md);
+  if (status == PT_OK) status = pt_history_begin(md);
+  if (status == PT_OK && chosen.screen_path)
+    status = pt_console_open_screen(md, chosen.screen_path);
   if (status == PT_OK) *out = md;
   else pt_md_destroy(md);
   return status;
@@ -35,6 +38,8 @@ void pt_md_destroy(pt_md *md) {
   pt_session *session = &md->session;
   pt_md_release(md);
   pt_journal_close(&session->console.log);
+  pt_journal_close(&session->console.screen_file);
+  pt_history_destroy(&session->history);
   pt_variables_destroy(&session->script.variables);
   for (size_t k = 0; k < PT_COUNT_OF(session->arrays_read); k++)
     pt_buffer_destroy(&session->arrays_read[k]);
@@ -43,8 +48,9 @@ void pt_md_destroy(pt_md *md) {
 
 static pt_status run_source(pt_md *md, pt_source *source, pt_status status) {
   locale_t callers = uselocale(pt_c_locale());
+  if (status == PT_OK) status = pt_script_confirm(md, source);
   if (status == PT_OK) status = pt_script_run(md, source);
-  if (status != PT_OK)
+  if (status != PT_OK && status != PT_STOPPED)
     pt_journal_print(&md->session.console.log, "ERROR: %s\n", pt_error_message());
   uselocale(callers);
   pt_source_destroy(source);
@@ -71,12 +77,15 @@ pt_status pt_md_define(pt_md *md, const char *name, const char *const *values, i
     return PT_FAIL(PT_ERR_INPUT, "variable '%.96s' has no value, or too long a name; correct it",
                    name);
   snprintf(model.name.text, sizeof model.name.text, "%s", name);
+  uint64_t hash = pt_hash_word(0, pt_span_of(name));
+  for (int k = 0; k < count; k++) hash = pt_hash_word(hash, pt_span_of(values[k]));
+  PT_PASS(pt_history_confirm(md, NULL, hash));
   return pt_agree(md->ctx, pt_define_variable(&md->session.script.variables, model, values, count));
 }
 
 pt_status pt_md_evaluate(pt_md *md, const char *formula, double *value) {
   locale_t callers = uselocale(pt_c_locale());
-  const pt_status status = pt_evaluate_formula(md, formula, value);
+  const pt_status status = pt_history_evaluate(md, formula, value);
   uselocale(callers);
   return status;
 }
@@ -131,6 +140,8 @@ static pt_status lay_out(pt_md *md) {
 
 pt_status pt_md_read_atoms(pt_md *md, const pt_md_atoms **out) {
   *out = NULL;
+  if (pt_replays(md))
+    return PT_FAIL(PT_ERR_INPUT, "the atoms cannot be read until the restart has reached its run");
   if (md->has_box) PT_PASS(pt_atoms_sort(md->ctx, &md->store.atoms, NULL, NULL));
   PT_PASS(pt_agree(md->ctx, lay_out(md)));
   *out = &md->session.atoms_read;

@@ -165,6 +165,6 @@ static pt_status run_delete_atoms(pt_md *md, pt_args *args) {
 
 const pt_command PT_ATOM_COMMANDS[] = {
     {"create_atoms", "$TYPE ( box | region $ID | single #X #Y #Z ) [ units lattice|box ]",
-     PT_AFTER_BOX, run_create_atoms},
-    {"delete_atoms", "region $ID", PT_AFTER_BOX, run_delete_atoms},
+     PT_AFTER_BOX, run_create_atoms, .only_moves_atoms = true},
+    {"delete_atoms", "region $ID", PT_AFTER_BOX, run_delete_atoms, .only_moves_atoms = true},
     {0}};

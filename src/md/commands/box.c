@@ -140,6 +140,6 @@ static pt_status run_replicate(pt_md *md, pt_args *args) {
 const pt_command PT_BOX_COMMANDS[] = {
     {"create_box", "%TYPES $REGION", PT_BEFORE_BOX, run_create_box},
     {"change_box", "$GROUP { x|y|z final #LO #HI | remap | units lattice|box }", PT_AFTER_BOX,
-     run_change_box},
-    {"replicate", "%NX %NY %NZ", PT_AFTER_BOX, run_replicate},
+     run_change_box, .only_moves_atoms = true},
+    {"replicate", "%NX %NY %NZ", PT_AFTER_BOX, run_replicate, .only_moves_atoms = true},
     {0}};

@@ -12,6 +12,7 @@ typedef struct {
   pt_command_time when;
   pt_status (*run)(pt_md *md, pt_args *args); /* NULL for a hint */
   pt_status (*check)(pt_args *args);          /* local: what the usage cannot say; or NULL */
+  bool only_moves_atoms; /* or the box and the step, or writes them; so a replay skips it */
 } pt_command;
 
 /* Each ends with {0}. */

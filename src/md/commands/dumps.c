@@ -60,7 +60,7 @@ static pt_status run_dump(pt_md *md, pt_args *args) {
   if (status == PT_OK) status = pt_list_reserve(&md->dumps, md->dumps.count + 1, sizeof dump);
   status = pt_agree(md->ctx, status);
   if (status == PT_OK && !strchr(dump.path, '*'))
-    status = pt_open_for_step(md, &dump.file, dump.path);
+    status = pt_journal_open(md->ctx, &dump.file, dump.path, false);
   if (status == PT_OK) return PT_APPEND(&md->dumps, dump);
   pt_dump_destroy(&dump);
   return status;

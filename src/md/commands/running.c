@@ -32,9 +32,10 @@ static pt_status run_reset_timestep(pt_md *md, pt_args *args) {
 }
 
 const pt_command PT_RUN_COMMANDS[] = {
-    {"run", "%N { post ?yes/no }", PT_AFTER_BOX, run_run},
+    {"run", "%N { post ?yes/no }", PT_AFTER_BOX, run_run, .only_moves_atoms = true},
     {"run_style", "verlet|verlet/kk"},
-    {"minimize", "#ETOL #FTOL %ITERATIONS %EVALUATIONS", PT_AFTER_BOX, run_minimize},
+    {"minimize", "#ETOL #FTOL %ITERATIONS %EVALUATIONS", PT_AFTER_BOX, run_minimize,
+     .only_moves_atoms = true},
     {"min_style", "cg|fire", PT_ANY_TIME, run_min_style},
     {"reset_timestep", "%N", PT_ANY_TIME, run_reset_timestep},
     {0}};

@@ -157,5 +157,6 @@ static pt_status run_set(pt_md *md, pt_args *args) {
 const pt_command PT_SELECTION_COMMANDS[] = {
     {"group", "$ID ( region $ID | type|id $VALUE ... | union|subtract|intersect $GROUP ... )",
      PT_AFTER_BOX, run_group},
-    {"set", "atom|type|group|region $WHICH { type $TYPE | charge ~Q }", PT_AFTER_BOX, run_set},
+    {"set", "atom|type|group|region $WHICH { type $TYPE | charge ~Q }", PT_AFTER_BOX, run_set,
+     .only_moves_atoms = true},
     {0}};

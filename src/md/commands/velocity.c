@@ -140,5 +140,5 @@ const pt_command PT_VELOCITY_COMMANDS[] = {
      "#VHI x|y|z #LO #HI )"
      " { dist uniform|gaussian | mom|rot|sum ?yes/no | temp $ID | loop all|geom | units "
      "lattice|box }",
-     PT_AFTER_BOX, run_velocity},
+     PT_AFTER_BOX, run_velocity, .only_moves_atoms = true},
     {0}};

@@ -149,9 +149,15 @@ static pt_status measure(pt_md *md, pt_module *module) {
   return PT_OK;
 }
 
+static void carry(pt_md *md, pt_module *module, pt_tape *tape) {
+  (void)md;
+  PT_CARRY(tape, ((distribution *)module)->step);
+}
+
 const pt_module_style PT_COMPUTE_RDF = {"rdf",
                                         "%BINS { cutoff #R | $TYPES $TYPES }",
                                         sizeof(distribution),
                                         create,
                                         destroy,
-                                        .measure = measure};
+                                        .measure = measure,
+                                        .carry = carry};

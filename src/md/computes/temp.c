@@ -86,12 +86,22 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
   return pt_shape_values(md, module, PT_TENSOR, 0, true);
 }
 
+static void carry(pt_md *md, pt_module *module, pt_tape *tape) {
+  pt_thermometer *meter = (pt_thermometer *)module;
+  (void)md;
+  PT_CARRY(tape, meter->freedoms);
+  PT_CARRY(tape, meter->temperature);
+  PT_CARRY(tape, meter->twice_kinetic);
+  PT_CARRY(tape, meter->read_at);
+}
+
 const pt_module_style PT_COMPUTE_TEMP = {"temp",
                                          "",
                                          sizeof(pt_thermometer),
                                          create,
                                          .at = {[PT_BEFORE_RUN] = count_freedoms},
                                          .measure = measure,
+                                         .carry = carry,
                                          .is_thermometer = true};
 const pt_module_style PT_COMPUTE_TEMP_PARTIAL = {"temp/partial",
                                                  "%X %Y %Z",
@@ -99,4 +109,5 @@ const pt_module_style PT_COMPUTE_TEMP_PARTIAL = {"temp/partial",
                                                  create,
                                                  .at = {[PT_BEFORE_RUN] = count_freedoms},
                                                  .measure = measure,
+                                                 .carry = carry,
                                                  .is_thermometer = true};

@@ -157,7 +157,9 @@ static pt_status prepare(pt_md *md, double sight) {
   engine->ghost_reach = engine->sight;
   engine->has_watchers = sight > 0;
   PT_PASS(settle_specials(md));
-  PT_PASS(pt_wrap_store(md));
+  /* A restart's atoms are wrapped, and to do that again may change their bits. */
+  if (pt_replays(md)) engine->frame = pt_frame_of(&md->box, engine->sight, engine->bonded);
+  else PT_PASS(pt_wrap_store(md));
   return check_crowding(md);
 }
 
@@ -230,5 +232,6 @@ pt_status pt_engine_stop(pt_md *md, pt_status status) {
   pt_status mine = md->engine ? take_down(md) : PT_OK;
   md->atoms = pt_total(md->ctx, md->store.atoms.count);
   if (mine == PT_OK) mine = pt_traffic_status(&md->ctx->traffic);
+  if (status == PT_STOPPED) PT_PASS(pt_agree(md->ctx, mine));
   return pt_agree(md->ctx, mine != PT_OK ? mine : status);
 }

@@ -93,6 +93,9 @@ pt_status pt_engine_stop(pt_md *md, pt_status status);
  * so, or with `eager` as soon as the skin is used up. */
 pt_status pt_engine_follow(pt_md *md, bool eager);
 
+/* Local. For a restart, after the atoms and the box were put forward from the last rebuild. */
+void pt_engine_catch_up(pt_md *md);
+
 /* Sets the forces, and the tallies that are `wanted` or likely to be. */
 pt_status pt_compute_forces(pt_md *md, unsigned wanted);
 

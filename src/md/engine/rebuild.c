@@ -188,6 +188,13 @@ static pt_status move_and_watch_sites(pt_md *md, pt_workspace *work) {
   return PT_OK;
 }
 
+void pt_engine_catch_up(pt_md *md) {
+  pt_engine *engine = md->engine;
+  engine->migrants.record_size = (size_t)pt_record_words(&md->store.atoms) * sizeof(uint64_t);
+  engine->frame = pt_frame_of(&md->box, engine->sight, engine->bonded);
+  pt_on_workspaces(md, move_sites, NULL);
+}
+
 pt_status pt_engine_follow(pt_md *md, bool eager) {
   pt_engine *engine = md->engine;
   const pt_neighbor_settings *schedule = &md->neighbor;

@@ -132,6 +132,15 @@ static pt_status sample(pt_md *md, pt_module *module) {
   return PT_OK;
 }
 
+static void carry(pt_md *md, pt_module *module, pt_tape *tape) {
+  averager *self = (averager *)module;
+  int64_t *const counts[] = {&self->next_step, &self->last_step, &self->taken, &self->means};
+  (void)md;
+  for (size_t k = 0; k < PT_COUNT_OF(counts); k++) pt_carry_words(tape, counts[k], 1);
+  pt_carry_words(tape, self->sums, self->length * self->sources.count);
+  pt_carry_words(tape, self->totals, self->length * self->sources.count);
+}
+
 const pt_module_style PT_FIX_AVE_TIME = {
     "ave/time",
     "%EVERY %REPEAT %FREQUENCY &VALUE { &VALUE | mode scalar|vector | ave one|running | file $FILE "
@@ -139,4 +148,5 @@ const pt_module_style PT_FIX_AVE_TIME = {
     sizeof(averager),
     create,
     destroy,
-    .at = {[PT_RUN_BEGINS] = sample, [PT_END_OF_STEP] = sample}};
+    .at = {[PT_RUN_BEGINS] = sample, [PT_END_OF_STEP] = sample},
+    .carry = carry};

@@ -143,3 +143,14 @@ double pt_barostat_energy(const pt_md *md, const pt_barostat *barostat, double h
   return 0.5 * twice_kinetic(barostat) + work / md->units->pressure +
          pt_chain_energy(&barostat->chain, barostat->axes * heat, heat);
 }
+
+void pt_barostat_carry(const pt_md *md, pt_barostat *barostat, pt_tape *tape) {
+  PT_CARRY(tape, barostat->targets);
+  PT_CARRY(tape, barostat->masses);
+  PT_CARRY(tape, barostat->rates);
+  PT_CARRY(tape, barostat->mean_target);
+  PT_CARRY(tape, barostat->chain);
+  if (!pt_carried(tape, barostat->reference.dimension)) return;
+  if (tape->is_read) barostat->reference = md->box;
+  pt_carry_box(tape, &barostat->reference);
+}

@@ -33,3 +33,5 @@ void pt_barostat_drag(pt_md *md, const pt_barostat *barostat, const pt_thermomet
 pt_status pt_barostat_stretch(pt_md *md, const pt_barostat *barostat);
 
 double pt_barostat_energy(const pt_md *md, const pt_barostat *barostat, double heat);
+
+void pt_barostat_carry(const pt_md *md, pt_barostat *barostat, pt_tape *tape);

@@ -102,6 +102,16 @@ static pt_status measure(pt_md *md, pt_module *module) {
   return PT_OK;
 }
 
+static void carry(pt_md *md, pt_module *module, pt_tape *tape) {
+  thermostat *self = (thermostat *)module;
+  if (tape->is_read) pt_find_thermometer(md, module->thermometer.text, &self->meter);
+  PT_CARRY(tape, self->heat);
+  PT_CARRY(tape, self->freedoms);
+  PT_CARRY(tape, self->temperature);
+  PT_CARRY(tape, self->chain);
+  pt_barostat_carry(md, &self->barostat, tape);
+}
+
 const pt_module_style PT_FIX_NVT = {
     "nvt",
     "{ temp #START #STOP #DAMP }",
@@ -109,6 +119,7 @@ const pt_module_style PT_FIX_NVT = {
     create,
     .at = {[PT_RUN_BEGINS] = begin, [PT_FIRST_HALF] = first_half, [PT_SECOND_HALF] = second_half},
     .measure = measure,
+    .carry = carry,
     .is_thermostat = true};
 const pt_module_style PT_FIX_NPT = {
     "npt",
@@ -117,6 +128,7 @@ const pt_module_style PT_FIX_NPT = {
     create,
     .at = {[PT_RUN_BEGINS] = begin, [PT_FIRST_HALF] = first_half, [PT_SECOND_HALF] = second_half},
     .measure = measure,
+    .carry = carry,
     .is_thermostat = true,
     .changes_box = true,
     .needs_virial = true};

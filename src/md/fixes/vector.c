@@ -32,7 +32,13 @@ static pt_status record(pt_md *md, pt_module *module) {
   return PT_OK;
 }
 
+static void carry(pt_md *md, pt_module *module, pt_tape *tape) {
+  (void)md;
+  PT_CARRY(tape, ((recorder *)module)->last_step);
+}
+
 const pt_module_style PT_FIX_VECTOR = {
     "vector",         "%N &VALUE { &VALUE }",
     sizeof(recorder), create,
-    destroy,          .at = {[PT_RUN_BEGINS] = record, [PT_END_OF_STEP] = record}};
+    destroy,          .at = {[PT_RUN_BEGINS] = record, [PT_END_OF_STEP] = record},
+    .carry = carry};

@@ -241,5 +241,6 @@ pt_status pt_read_data(pt_md *md, const char *path) {
   }
   pt_recount(md);
   pt_console_print(md, "  %" PRId64 " atoms\n", md->atoms);
-  return PT_OK;
+  PT_PASS(pt_history_confirm(md, path, reader.file.hash));
+  return pt_history_note_outcome(md); /* the script may have rewritten the file since */
 }

@@ -139,13 +139,16 @@ static pt_status write_sections(pt_md *md, const pt_journal *file, bool all_pair
   return PT_OK;
 }
 
-pt_status pt_write_data(pt_md *md, const char *path, bool all_pairs) {
-  pt_journal file = {0};
+pt_status pt_write_data(pt_md *md, const char *pattern, bool all_pairs) {
+  pt_context *ctx = md->ctx;
+  pt_path path = pt_path_for_step(md, pattern);
+  pt_output output = {0};
   PT_PASS(pt_need_masses(md));
   PT_PASS(pt_wrap_store(md));
   PT_PASS(pt_atoms_sort(md->ctx, &md->store.atoms, NULL, NULL));
-  PT_PASS(pt_open_for_step(md, &file, path));
-  const pt_status status = write_sections(md, &file, all_pairs);
-  pt_journal_close(&file);
-  return status;
+  pt_history_note_output(md, path.text);
+  pt_status status = pt_agree(ctx, ctx->rank == 0 ? pt_output_open(&output, path.text) : PT_OK);
+  if (status == PT_OK)
+    status = write_sections(md, &(pt_journal){output.file, path.text}, all_pairs);
+  return pt_agree(ctx, pt_output_close(&output, status));
 }

@@ -206,5 +206,5 @@ pt_status pt_eam_file_read(pt_md *md, const char *name, pt_eam_format format, pt
     md->session.script.failure_is_placed = status == PT_ERR_INPUT;
   }
   pt_shared_close(&text);
-  return status;
+  return status == PT_OK ? pt_history_confirm(md, NULL, text.hash) : status;
 }

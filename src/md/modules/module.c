@@ -49,6 +49,32 @@ void pt_modules_destroy(pt_md *md) {
   }
 }
 
+static void carry_quantity(pt_quantity *quantity, pt_tape *tape) {
+  PT_CARRY(tape, quantity->value);
+  PT_CARRY_NARROW(tape, quantity->extensive);
+}
+
+static void carry_module(pt_md *md, pt_module *module, pt_tape *tape) {
+  pt_list *values = &module->values;
+  PT_CARRY(tape, module->measured_at);
+  PT_CARRY(tape, module->rows);
+  const int64_t more = module->rows * pt_max(module->columns, 1) - values->count;
+  if (more > 0 && !pt_list_extend(values, more, sizeof(pt_quantity))) tape->status = PT_ERR_MEMORY;
+  if (more > 0 && tape->status == PT_OK)
+    memset((pt_quantity *)values->items + values->count - more, 0,
+           (size_t)more * sizeof(pt_quantity));
+  carry_quantity(&module->scalar, tape);
+  for (int64_t k = 0; k < values->count; k++)
+    carry_quantity((pt_quantity *)values->items + k, tape);
+  if (module->style->carry) module->style->carry(md, module, tape);
+}
+
+void pt_modules_carry(pt_md *md, pt_tape *tape) {
+  for (int fix = 0; fix <= 1; fix++)
+    for (int64_t k = 0; k < list_of(md, fix)->count; k++)
+      carry_module(md, pt_module_at(list_of(md, fix), k), tape);
+}
+
 static pt_status allocate(pt_list *modules, const pt_module *model, pt_module **module) {
   PT_PASS(pt_list_reserve(modules, modules->count + 1, sizeof(pt_module *)));
   *module = pt_alloc(1, model->style->size ? model->style->size : sizeof *model);

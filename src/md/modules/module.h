@@ -28,6 +28,8 @@ typedef struct {
   pt_hook *at[PT_STAGES];
   void (*adopt)(pt_md *md, pt_module *module, int64_t first); /* local: a compute's new atoms */
   pt_hook *measure;                                           /* brings the values up to date */
+  /* Local. For a checkpoint: all that changes after `create`, but for the values. */
+  void (*carry)(pt_md *md, pt_module *module, pt_tape *tape);
   bool changes_box, needs_virial, acts_in_minimize, has_energy, is_thermometer, is_thermostat;
 } pt_module_style;
 
@@ -74,6 +76,9 @@ pt_status pt_add_helper(pt_md *md, const pt_module *fix, const char *suffix, uin
 /* Local. An id that is not there is no error. */
 void pt_remove_module(pt_md *md, bool fix, const char *id);
 void pt_modules_destroy(pt_md *md);
+
+/* Local. The state of all fixes and computes. */
+void pt_modules_carry(pt_md *md, pt_tape *tape);
 
 /* Gives it a vector or an array. New values are zero. */
 pt_status pt_shape_values(pt_md *md, pt_module *module, int64_t rows, int64_t columns,

@@ -83,13 +83,14 @@ pt_status pt_check_text_file(const char *path) {
                  path);
 }
 
-pt_status pt_open_for_step(pt_md *md, pt_journal *file, const char *pattern) {
-  char path[PATH_MAX + 32];
+pt_path pt_path_for_step(const pt_md *md, const char *pattern) {
+  pt_path path;
   const char *star = strchr(pattern, '*');
   if (star)
-    snprintf(path, sizeof path, "%.*s%" PRId64 "%s", (int)(star - pattern), pattern, md->step,
-             star + 1);
-  return pt_journal_open(md->ctx, file, star ? path : pattern, false);
+    snprintf(path.text, sizeof path.text, "%.*s%" PRId64 "%s", (int)(star - pattern), pattern,
+             md->step, star + 1);
+  else snprintf(path.text, sizeof path.text, "%s", pattern);
+  return path;
 }
 
 typedef struct {

@@ -35,8 +35,12 @@ int pt_print_cell(const pt_column *column, const char *otherwise, double value, 
 /* Refuses names by which lmp would write another format, or a file for each rank. */
 pt_status pt_check_text_file(const char *path);
 
-/* Opens a file anew, with the step in place of a * in its name. */
-pt_status pt_open_for_step(pt_md *md, pt_journal *file, const char *pattern);
+typedef struct {
+  char text[PATH_MAX + 32];
+} pt_path;
+
+/* Local. With the step in place of a *. */
+pt_path pt_path_for_step(const pt_md *md, const char *pattern);
 
 /* Says how many characters it wrote, which is at most PT_MOST_COLUMNS cells. */
 typedef int pt_row_printer(void *state, int64_t row, char *text);

@@ -5,8 +5,12 @@
 #include "base/log.h"
 #include "md/md.h"
 
+static FILE *screen_of(const pt_md *md) {
+  return pt_replays(md) ? NULL : md->session.console.screen;
+}
+
 void pt_console_print(const pt_md *md, const char *format, ...) {
-  FILE *const files[] = {md->session.console.screen, md->session.console.log.file};
+  FILE *const files[] = {screen_of(md), md->session.console.log.file};
   for (size_t k = 0; k < PT_COUNT_OF(files); k++) {
     va_list arguments;
     va_start(arguments, format);
@@ -28,19 +32,27 @@ void pt_console_warn(const pt_md *md, const char *format, ...) {
 void pt_console_echo(const pt_md *md, const char *line) {
   const pt_console *console = &md->session.console;
   if (md->session.script.rehearsal) return;
-  if (console->echoes_to_screen && console->screen) fprintf(console->screen, "%s\n", line);
+  if (console->echoes_to_screen && screen_of(md)) fprintf(console->screen, "%s\n", line);
   if (console->echoes_to_log) pt_journal_print(&console->log, "%s\n", line);
+}
+
+pt_status pt_console_open_screen(pt_md *md, const char *path) {
+  pt_console *console = &md->session.console;
+  PT_PASS(pt_journal_open(md->ctx, &console->screen_file, path, false));
+  console->screen = console->screen_file.file;
+  return PT_OK;
 }
 
 pt_status pt_console_open_log(pt_md *md, const char *path, bool append) {
   pt_journal *log = &md->session.console.log;
-  const pt_status status = pt_console_flush(md);
-  pt_journal_close(log);
+  const pt_status status = pt_journal_finish(md->ctx, log, pt_console_flush(md));
   if (status != PT_OK || pt_same(path, "none")) return status;
+  pt_history_note_output(md, path);
   return pt_journal_open(md->ctx, log, path, append);
 }
 
 pt_status pt_console_flush(pt_md *md) {
+  PT_PASS(pt_journal_flush(md->ctx, &md->session.console.screen_file));
   if (md->session.console.screen) fflush(md->session.console.screen);
   return pt_journal_flush(md->ctx, &md->session.console.log);
 }

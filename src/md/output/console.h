@@ -7,7 +7,7 @@
 
 typedef struct {
   FILE *screen; /* on rank 0; or NULL */
-  pt_journal log;
+  pt_journal log, screen_file;
   bool echoes_to_screen, echoes_to_log;
 } pt_console;
 
@@ -19,6 +19,9 @@ void pt_console_warn(const pt_md *md, const char *format, ...) PT_PRINTF(2, 3);
 
 /* Local. A line of the script. */
 void pt_console_echo(const pt_md *md, const char *line);
+
+/* Sends to a file what would go to the screen. */
+pt_status pt_console_open_screen(pt_md *md, const char *path);
 
 /* Closes the log, and opens another unless `path` is "none". */
 pt_status pt_console_open_log(pt_md *md, const char *path, bool append);

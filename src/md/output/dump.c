@@ -76,7 +76,8 @@ static pt_status write_snapshot(pt_md *md, pt_dump *dump, snapshot *shot) {
   PT_PASS(pt_agree(md->ctx, pt_atoms_set_width(atoms, VALUES, (int)dump->columns.count)));
   for (int64_t k = 0; k < dump->columns.count; k++) PT_PASS(fill_column(md, shot, k));
   PT_PASS(pt_atoms_sort(md->ctx, atoms, dump->sort ? sort_key : NULL, dump));
-  if (!dump->file.path) PT_PASS(pt_open_for_step(md, &dump->file, dump->path));
+  if (!dump->file.path)
+    PT_PASS(pt_journal_open(md->ctx, &dump->file, pt_path_for_step(md, dump->path).text, false));
   write_header(md, dump, pt_total(md->ctx, atoms->count));
   return pt_write_rows(md->ctx, &dump->file, atoms->count, print_row, shot);
 }
@@ -86,9 +87,9 @@ pt_status pt_dumps_write(pt_md *md, bool all) {
     pt_dump *dump = (pt_dump *)md->dumps.items + k;
     if (dump->last_written == md->step || (md->step % dump->every && !all)) continue;
     snapshot shot = {dump};
-    const pt_status status = write_snapshot(md, dump, &shot);
+    pt_status status = write_snapshot(md, dump, &shot);
     pt_atoms_clear(&shot.copy.atoms);
-    if (strchr(dump->path, '*')) pt_journal_close(&dump->file);
+    if (strchr(dump->path, '*')) status = pt_journal_finish(md->ctx, &dump->file, status);
     dump->last_written = md->step;
     PT_PASS(status);
   }

@@ -50,6 +50,14 @@ static void write_header(const pt_md *md, int64_t count) {
   }
 }
 
+void pt_thermo_repeat_header(pt_md *md) {
+  pt_console *console = &md->session.console;
+  const pt_journal log = console->log;
+  console->log = (pt_journal){0};
+  if (!console->screen_file.path) write_header(md, columns_shown(md));
+  console->log = log;
+}
+
 pt_status pt_thermo_write(pt_md *md, bool with_header) {
   const pt_column *columns = md->thermo.columns.items;
   const int64_t count = columns_shown(md);

@@ -25,3 +25,6 @@ void pt_thermo_destroy(pt_thermo *thermo);
 double pt_thermo_shown(const pt_md *md, pt_quantity quantity);
 
 pt_status pt_thermo_write(pt_md *md, bool with_header);
+
+/* Local. For a screen that has not seen the start of the run. */
+void pt_thermo_repeat_header(pt_md *md);

@@ -5,6 +5,7 @@
 #define ENERGY_NOISE 1e-12   /* relative */
 
 enum { DIRECTION, OLD_FORCE, COLUMNS };
+enum { OLD_FORCE2 };
 enum { MOST_HALVINGS = 30 };
 
 typedef struct {
@@ -47,13 +48,15 @@ static pt_status search_line(pt_descent *descent, double first_pull) {
   return go_to(&along, 0);
 }
 
+static void begin(pt_descent *descent) { descent->memory[OLD_FORCE2] = INFINITY; }
+
 static pt_status descend(pt_descent *descent) {
   pt_md *md = descent->run->md;
   const int direction = descent->columns[DIRECTION], old_force = descent->columns[OLD_FORCE];
-  double old_force2 = INFINITY;
+  double *old_force2 = &descent->memory[OLD_FORCE2];
   while (pt_descent_begin_iteration(descent)) {
     const double keep =
-        fmax(0, (descent->force2 - pt_column_dot(md, PT_FORCE, old_force)) / old_force2);
+        fmax(0, (descent->force2 - pt_column_dot(md, PT_FORCE, old_force)) / *old_force2);
     pt_blend_columns(md, direction, keep, 1, PT_FORCE);
     double pull = pull_along(descent);
     if (pull <= 0) {
@@ -61,7 +64,7 @@ static pt_status descend(pt_descent *descent) {
       pull = descent->force2;
     }
     pt_blend_columns(md, old_force, 0, 1, PT_FORCE);
-    old_force2 = descent->force2;
+    *old_force2 = descent->force2;
     if (pull > 0) PT_PASS(search_line(descent, pull));
     else descent->stop = "forces are zero";
     PT_PASS(pt_descent_end_iteration(descent, true));
@@ -69,4 +72,4 @@ static pt_status descend(pt_descent *descent) {
   return PT_OK;
 }
 
-const pt_minimizer PT_MINIMIZER_CG = {COLUMNS, descend};
+const pt_minimizer PT_MINIMIZER_CG = {COLUMNS, begin, descend};

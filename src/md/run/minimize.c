@@ -67,12 +67,24 @@ typedef struct {
   double first_energy, first_force2;
 } record;
 
-static pt_status descend(pt_run *run, void *argument) {
-  record *all = argument;
-  PT_PASS(take_stock(&all->descent));
-  all->first_energy = all->descent.previous_energy = all->descent.energy;
-  all->first_force2 = all->descent.force2;
+static pt_status descend(pt_run *run) {
+  record *all = run->argument;
+  if (!run->is_resumed) {
+    PT_PASS(take_stock(&all->descent));
+    all->first_energy = all->descent.previous_energy = all->descent.energy;
+    all->first_force2 = all->descent.force2;
+    run->md->minimizer->begin(&all->descent);
+  }
   return run->md->minimizer->descend(&all->descent);
+}
+
+static void carry(void *argument, pt_tape *tape) {
+  record *all = argument;
+  pt_descent *descent = &all->descent;
+  void *const fields[] = {&all->first_energy,        &all->first_force2, &descent->energy,
+                          &descent->previous_energy, &descent->force2,   &descent->evaluations};
+  for (size_t k = 0; k < PT_COUNT_OF(fields); k++) pt_carry_words(tape, fields[k], 1);
+  PT_CARRY(tape, descent->memory);
 }
 
 static void report(const pt_md *md, const record *all) {
@@ -88,14 +100,15 @@ static void report(const pt_md *md, const record *all) {
 }
 
 pt_status pt_minimize(pt_md *md, pt_minimize_limits limits) {
-  pt_run run = {md, .minimizes = true, .tally = PT_TALLY_ENERGY};
+  pt_run run = {md, .minimizes = true, .tally = PT_TALLY_ENERGY, .carry = carry};
   record all = {{&run, limits}};
+  run.argument = &all;
   int *columns = all.descent.columns;
   pt_status status = PT_OK;
   if (md->minimizer->starts_at_rest) pt_scale_velocities(md, 1, (pt_xyz){{0, 0, 0}});
   for (int k = 0; k < md->minimizer->columns && status == PT_OK; k++)
     status = pt_borrow_column(md, 3, &columns[k]);
-  if (status == PT_OK) status = pt_carry_out_run(&run, limits.most_iterations, true, descend, &all);
+  if (status == PT_OK) status = pt_carry_out_run(&run, limits.most_iterations, true, descend);
   for (int k = 0; k < md->minimizer->columns; k++) pt_return_column(md, columns[k]);
   if (status == PT_OK) report(md, &all);
   return status;

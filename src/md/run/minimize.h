@@ -8,11 +8,14 @@ typedef struct {
   int64_t most_iterations, most_evaluations;
 } pt_minimize_limits;
 
+enum { PT_DESCENT_MEMORY = 4 };
+
 /* A minimisation under way. */
 typedef struct {
   pt_run *run;
   pt_minimize_limits limits;
-  int columns[2]; /* of pt_xyz, for the method's own use */
+  int columns[2];                   /* of pt_xyz, for the method's own use */
+  double memory[PT_DESCENT_MEMORY]; /* all else that it keeps from one iteration to the next */
   double energy, previous_energy;
   double force2; /* the squared norm */
   int64_t evaluations;
@@ -23,6 +26,7 @@ typedef struct {
 
 struct pt_minimizer {
   int columns;
+  void (*begin)(pt_descent *descent);        /* local: sets the memory */
   pt_status (*descend)(pt_descent *descent); /* until there is a reason to stop */
   bool starts_at_rest;
 };

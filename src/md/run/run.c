@@ -2,9 +2,10 @@
 
 #include <float.h>
 
+#include "io/checkpoint.h"
 #include "md/engine/engine.h"
 #include "md/output/dump.h"
-#include "md/output/timing.h"
+#include "md/run/resume.h"
 
 static pt_status call(const pt_run *run, pt_module *module, pt_stage stage) {
   const pt_module_style *style = module->style;
@@ -61,7 +62,8 @@ pt_status pt_run_output(pt_run *run) {
     pt_progress_show(&run->progress, now,
                      (double)(md->step - md->first_step) / (double)(md->last_step - md->first_step),
                      "step %" PRId64 " of %" PRId64, md->step, md->last_step);
-  return write_output(run, prints_now(md), false);
+  PT_PASS(write_output(run, prints_now(md), false));
+  return pt_run_offer_checkpoint(run);
 }
 
 static pt_status set_up(pt_run *run) {
@@ -69,6 +71,7 @@ static pt_status set_up(pt_run *run) {
   double sight = 0;
   const pt_list *const lists[] = {&md->computes, &md->fixes};
   PT_PASS(pt_need_masses(md));
+  if (run->is_resumed) PT_PASS(pt_run_restore_atoms(run));
   for (size_t list = 0; list < PT_COUNT_OF(lists); list++)
     for (int64_t k = 0; k < lists[list]->count; k++) {
       pt_module *module = pt_module_at(lists[list], k);
@@ -77,6 +80,8 @@ static pt_status set_up(pt_run *run) {
       if (module->style->needs_virial && !run->minimizes) run->tally |= PT_TALLY_VIRIAL;
     }
   PT_PASS(pt_engine_start(md, sight));
+  run->before = pt_timing_begin(md);
+  if (run->is_resumed) return pt_run_restore_rest(run);
   PT_PASS(compute_forces(run, PT_TALLY_ALL));
   for (int64_t k = 0; k < md->fixes.count; k++) {
     PT_PASS(call(run, pt_module_at(&md->fixes, k), PT_AFTER_FORCES));
@@ -114,38 +119,40 @@ static pt_status finish(pt_run *run) {
   return write_output(run, true, early);
 }
 
-static pt_status time_loop(pt_run *run, bool with_breakdown, pt_run_loop *loop, void *argument) {
+static pt_status time_loop(pt_run *run, bool with_breakdown, pt_run_loop *loop) {
   pt_md *md = run->md;
   const bool shows_rows = md->thermo.every && pt_any(md->ctx, md->session.console.screen);
-  const pt_run_start before = pt_timing_begin(md);
+  run->before.timers = md->ctx->timers;
   const pt_run_phase phase = pt_run_begin(md->ctx);
   run->progress = pt_progress_begin(shows_rows ? NULL : md->ctx->log, phase.started);
-  pt_status status = loop(run, argument);
+  run->started = phase.started - run->seconds_before;
+  pt_checkpoint_begin_steps(md->ctx);
+  pt_status status = loop(run);
   pt_progress_end(&run->progress);
   if (status == PT_OK) status = finish(run);
   pt_run_end(md->ctx, &phase);
-  if (status == PT_OK) pt_timing_report(md, &before, pt_now() - phase.started, with_breakdown);
+  if (status == PT_OK) pt_timing_report(md, &run->before, pt_now() - run->started, with_breakdown);
   return status;
 }
 
-pt_status pt_carry_out_run(pt_run *run, int64_t steps, bool with_breakdown, pt_run_loop *loop,
-                           void *argument) {
+pt_status pt_carry_out_run(pt_run *run, int64_t steps, bool with_breakdown, pt_run_loop *loop) {
   pt_md *md = run->md;
   if (steps > PT_LAST_STEP - md->step)
     return PT_FAIL(PT_ERR_INPUT, "the run would pass step 2^53; shorten it");
   md->first_step = md->step;
   md->last_step = md->step + steps;
   run->printed_at = -1;
+  run->is_resumed = pt_replays(md);
   run->fixes = pt_timer_named(&md->ctx->timers, "fixes");
   run->output = pt_timer_named(&md->ctx->timers, "output");
   pt_status status = set_up(run);
-  if (status == PT_OK) status = time_loop(run, with_breakdown, loop, argument);
+  if (status == PT_OK) status = time_loop(run, with_breakdown, loop);
   PT_PASS(pt_engine_stop(md, status));
   return pt_console_flush(md);
 }
 
-static pt_status take_steps(pt_run *run, void *unused) {
-  (void)unused;
+static pt_status take_steps(pt_run *run) {
+  if (run->md->step == run->md->last_step && !run->is_resumed) return pt_run_offer_checkpoint(run);
   while (run->md->step < run->md->last_step) {
     pt_run_count_step(run);
     PT_PASS(pt_run_stage(run, PT_FIRST_HALF));
@@ -159,5 +166,5 @@ static pt_status take_steps(pt_run *run, void *unused) {
 }
 
 pt_status pt_run_dynamics(pt_md *md, int64_t steps, bool with_breakdown) {
-  return pt_carry_out_run(&(pt_run){md}, steps, with_breakdown, take_steps, NULL);
+  return pt_carry_out_run(&(pt_run){md}, steps, with_breakdown, take_steps);
 }

@@ -1,5 +1,6 @@
 #include "md/script/script.h"
 
+#include "base/hash.h"
 #include "md/commands/command.h"
 #include "md/script/words.h"
 
@@ -75,15 +76,27 @@ static pt_status carry_out(pt_md *md, pt_args *args) {
   if (command->when == PT_AFTER_BOX && !md->has_box)
     return PT_FAIL(PT_ERR_INPUT, "there is no box yet; put %s after create_box or read_data",
                    command->name);
-  const pt_status status = command->run(md, args);
+  const bool is_skipped = pt_replays(md) && command->only_moves_atoms &&
+                          !pt_tape_has_ended(&md->session.history.events);
+  const pt_status status = is_skipped ? PT_OK : command->run(md, args);
   md->changes++;
+  const bool has_outcome = command->only_moves_atoms && (status == PT_OK || status == PT_STOPPED);
+  if (has_outcome) PT_PASS(pt_history_note_outcome(md));
   return status;
+}
+
+pt_status pt_script_confirm(pt_md *md, const pt_source *source) {
+  const char *text = source->text.items;
+  if (!md->ctx->checkpoints || !text) return PT_OK;
+  return pt_history_confirm(md, source->name,
+                            pt_hash_word(0, (pt_span){text, text + source->text.count}));
 }
 
 static pt_status interpret(pt_md *md, char *line, pt_list *expanded, pt_args *args) {
   pt_cut_comment(line);
   PT_PASS(pt_substitute(md, line, expanded));
   if (!pt_same(line, expanded->items)) pt_console_echo(md, expanded->items);
+  pt_history_note_line(md, expanded->items);
   PT_PASS(pt_agree(md->ctx, pt_split_words(expanded->items, args)));
   return args->count ? pt_agree(md->ctx, carry_out(md, args)) : PT_OK;
 }

@@ -82,7 +82,7 @@ pt_status pt_variable_text(pt_md *md, const char *name, pt_name *room, const cha
     snprintf(room->text, sizeof room->text, "%0*" PRId64, variable->width, variable->at);
     break;
   case PT_EQUAL:
-    PT_PASS(pt_evaluate_formula(md, variable->texts, &value));
+    PT_PASS(pt_history_evaluate(md, variable->texts, &value));
     snprintf(room->text, sizeof room->text, "%.15g", value);
     break;
   case PT_PER_ATOM:

@@ -1,7 +1,6 @@
 #include "md/script/words.h"
 
 #include "md/md.h"
-#include "md/script/formula.h"
 
 enum { MOST_SUBSTITUTIONS = 10000 }; /* in one line; a variable's text may call for more */
 static const char BLANKS[] = " \t\r\n\f\v";
@@ -48,7 +47,7 @@ static pt_status value_of_use(pt_md *md, char *dollar, char *last, pt_name *room
   *last = '\0';
   if (dollar[1] == '{') return pt_variable_text(md, dollar + 2, room, value);
   double number = 0;
-  PT_PASS(pt_evaluate_formula(md, dollar + 2, &number));
+  PT_PASS(pt_history_evaluate(md, dollar + 2, &number));
   snprintf(room->text, sizeof room->text, "%.20g", number);
   *value = room->text;
   return PT_OK;

@@ -11,6 +11,8 @@
 #include "neuro/hines/hines.h"
 #include "neuro/model.h"
 
+enum { PT_ID_CELL_SHIFT = 36 }; /* an instance's id starts with the index of its cell */
+
 /* The instances of one mechanism, by rising node. */
 typedef struct {
   const pt_mechanism *mechanism;

@@ -7,10 +7,6 @@ static const double LATENESS = 1e-10;
 
 typedef enum { BELOW, ABOVE, NOT_FINITE } level;
 
-typedef struct {
-  int32_t node, level;
-} detector;
-
 /* The first one only counts the others, in its `cell`. */
 typedef struct {
   int32_t cell;
@@ -19,9 +15,9 @@ typedef struct {
 
 pt_status pt_detectors_create(pt_block *block, const pt_model *model) {
   block->threshold = model->threshold;
-  PT_PASS(
-      pt_buffer_begin_fill(&block->detectors, &block->place, block->cell_count, sizeof(detector)));
-  detector *detectors = block->detectors.host;
+  PT_PASS(pt_buffer_begin_fill(&block->detectors, &block->place, block->cell_count,
+                               sizeof(pt_detector)));
+  pt_detector *detectors = block->detectors.host;
   for (int32_t k = 0; k < block->cell_count; k++)
     detectors[k].node = block->position[block->first_node[k] +
                                         pt_cell_of(model, block->cells[k])->kind->cable.soma_node];
@@ -31,7 +27,7 @@ pt_status pt_detectors_create(pt_block *block, const pt_model *model) {
 }
 
 static void look(const pt_block *block, int step, bool for_spikes) {
-  detector *detectors = block->detectors.data;
+  pt_detector *detectors = block->detectors.data;
   finding *findings = block->findings.data;
   const double *voltages = block->pool.data, threshold = block->threshold;
   PT_EACH(&block->place.exec, k, block->cell_count, {

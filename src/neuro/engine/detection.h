@@ -3,6 +3,11 @@
 
 #include "neuro/engine/block.h"
 
+/* One for each cell. */
+typedef struct {
+  int32_t node, level;
+} pt_detector;
+
 pt_status pt_detectors_create(pt_block *block, const pt_model *model);
 
 /* Looks at the start of an epoch's step. */

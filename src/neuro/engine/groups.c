@@ -101,7 +101,8 @@ static pt_status lay_out_group(pt_draft *draft, pt_group *group, const pt_placem
   for (int64_t i = 0; i < stride; i++) nodes[i] = placements[pt_min(i, count - 1)].node;
   for (int64_t i = 0; i < count; i++) {
     const uint64_t index = (uint64_t)pt_cell_of(draft->model, placements[i].cell)->index;
-    const uint64_t first_at_node = (index << 36) + ((uint64_t)placements[i].own_node << 12);
+    const uint64_t first_at_node =
+        (index << PT_ID_CELL_SHIFT) + ((uint64_t)placements[i].own_node << 12);
     group->ids[i] =
         i > 0 && nodes[i - 1] == nodes[i] ? group->ids[i - 1] + 1 : (int64_t)first_at_node;
   }

@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "comm/collective.h"
+#include "io/growing.h"
 #include "neuro/formats/spike_file.h"
 
 enum { BUFFERED_VALUES = 1 << 20 };
@@ -89,30 +90,30 @@ static pt_status lay_out(pt_report_file *file) {
   if (status == PT_OK) status = pt_h5_create(&root, "report", &report);
   for (int64_t k = 0; k < file->shares.count && status == PT_OK; k++)
     status = lay_out_population(file, &report, (share *)file->shares.items + k);
-  if (status == PT_OK) status = pt_h5_flush(&root);
   pt_h5_close(&report);
-  pt_h5_close(&root);
-  PT_PASS(status);
+  PT_PASS(pt_h5_finish_file(&root, status));
   status = open_descriptor(file);
   if (!file->is_open) return status;
   struct stat about;
-  if (fstat(file->descriptor, &about) == 0 &&
-      (fallocate(file->descriptor, 0, 0, about.st_size) == 0 ||
-       (errno != ENOSPC && errno != EDQUOT)))
-    return PT_OK;
-  return pt_unwritable(file->recording->file, errno);
+  if (fstat(file->descriptor, &about) != 0 || !pt_claim_room(file->descriptor, about.st_size))
+    return pt_unwritable(file->recording->file, errno);
+  file->bytes = about.st_size;
+  return PT_OK;
+}
+
+static pt_status take_up(pt_report_file *file) {
+  struct stat about;
+  if (stat(file->recording->file, &about) == 0 && about.st_size == file->bytes)
+    return open_descriptor(file);
+  pt_warn_of_lost_output(file->model->ctx->log, file->recording->file);
+  return lay_out(file);
 }
 
 static pt_status write_items(const pt_report_file *file, int64_t offset, int64_t first,
                              int64_t count, size_t size, const void *items) {
-  const char *bytes = items;
-  offset += first * (int64_t)size;
-  for (int64_t left = count * (int64_t)size, written; left > 0;
-       left -= written, bytes += written, offset += written) {
-    written = pwrite(file->descriptor, bytes, (size_t)left, offset);
-    if (written <= 0) return pt_unwritable(file->recording->file, errno);
-  }
-  return PT_OK;
+  return pt_write_at(file->descriptor, offset + first * (int64_t)size, count * (int64_t)size, items)
+             ? PT_OK
+             : pt_unwritable(file->recording->file, errno);
 }
 
 /* The end is that of the frames so far, so that a file is right however a run ends. */
@@ -159,7 +160,7 @@ static pt_status write_mapping(const pt_report_file *file, const share *s, pt_ar
 }
 
 pt_status pt_report_file_open(pt_report_file *file, const pt_model *model,
-                              const pt_recording *recording) {
+                              const pt_recording *recording, pt_tape *restart) {
   pt_context *ctx = model->ctx;
   pt_status status = PT_OK;
   *file = (pt_report_file){model, recording};
@@ -167,7 +168,9 @@ pt_status pt_report_file_open(pt_report_file *file, const pt_model *model,
     const share own = measure_share(file, (const pt_population *)model->populations.items + k);
     if (own.all_columns && status == PT_OK) status = PT_APPEND(&file->shares, own);
   }
-  if (ctx->rank == 0 && status == PT_OK) status = lay_out(file);
+  PT_PASS(pt_agree(ctx, status));
+  if (restart) pt_report_file_carry(file, restart);
+  if (ctx->rank == 0) status = restart ? take_up(file) : lay_out(file);
   PT_PASS(pt_agree(ctx, status));
   if (file->shares.count == 0)
     pt_warn(ctx->log, "%s:%" PRId64 ": the report '%s' selects no compartment", recording->path,
@@ -206,6 +209,27 @@ pt_status pt_report_file_flush(pt_report_file *file) {
   }
   file->written_frames += frames;
   file->frames.count = 0;
+  for (int64_t k = 0; k < file->shares.count; k++)
+    PT_PASS(write_times(file, (const share *)file->shares.items + k));
+  return PT_OK;
+}
+
+void pt_report_file_carry(pt_report_file *file, pt_tape *tape) {
+  PT_CARRY(tape, file->bytes);
+  for (int64_t k = 0; k < file->shares.count; k++)
+    PT_CARRY(tape, ((share *)file->shares.items)[k].offsets);
+}
+
+pt_status pt_report_file_secure(const pt_report_file *file) {
+  return !file->is_open || fsync(file->descriptor) == 0
+             ? PT_OK
+             : pt_unwritable(file->recording->file, errno);
+}
+
+pt_status pt_report_file_skip(pt_report_file *file, int64_t steps) {
+  const pt_recording *r = file->recording;
+  file->written_frames =
+      pt_min(r->frames, pt_divide_up(pt_max(0, steps - r->first_step), r->interval));
   for (int64_t k = 0; k < file->shares.count; k++)
     PT_PASS(write_times(file, (const share *)file->shares.items + k));
   return PT_OK;

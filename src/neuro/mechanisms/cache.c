@@ -11,17 +11,6 @@
 #include "io/writer.h"
 #include "neuro/mechanisms/object.h"
 
-void pt_hash_add(pt_hash *hash, pt_span bytes) {
-  uint64_t a = hash->halves[0] + 1, b = hash->halves[1] + (uint64_t)pt_span_length(bytes);
-  for (const char *c = bytes.begin; c < bytes.end; c++) {
-    a = (a ^ (unsigned char)*c) * 0x9e3779b97f4a7c15U;
-    b = (b + a) * 0xd6e8feb86659fd93U;
-    b ^= b >> 29;
-    a += b >> 17;
-  }
-  *hash = (pt_hash){{a, b}};
-}
-
 bool pt_write_fully(int descriptor, pt_span bytes) {
   while (bytes.begin < bytes.end) {
     const ssize_t written = write(descriptor, bytes.begin, (size_t)pt_span_length(bytes));

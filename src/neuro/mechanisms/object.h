@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/arena.h"
+#include "base/hash.h"
 #include "device/vector_unit.h"
 #include "neuro/mechanisms/kernels.h"
 
@@ -18,13 +19,6 @@ typedef struct {
   char key[PT_KEY_SIZE]; /* a hash of all that the bytes depend on */
   pt_span bytes;
 } pt_object;
-
-/* Of bytes that come in pieces. It guards against accidents, not attacks. Starts as {0}. */
-typedef struct {
-  uint64_t halves[2];
-} pt_hash;
-
-void pt_hash_add(pt_hash *hash, pt_span bytes);
 
 /* In compiler.c. The first sets the key, and the second the bytes of those that have none. */
 void pt_object_name(pt_object *object);

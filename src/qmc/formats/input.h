@@ -3,8 +3,9 @@
 
 #include "qmc/model/input.h"
 
-/* Collective. It checks all of the input. Destroy it after a failure too. */
-pt_status pt_qmc_input_read(pt_context *ctx, const char *path, qmc_input *input);
+/* Collective. It checks all of the input, and counts walkers as for `ranks`. Destroy it after a
+ * failure too. */
+pt_status pt_qmc_input_read(pt_context *ctx, const char *path, int ranks, qmc_input *input);
 
 /* Local. */
 void pt_qmc_input_destroy(qmc_input *input);

@@ -149,9 +149,9 @@ static void read_parts(qmc_reader *r, const pt_tree *root, const outline *found)
                                 pt_qmc_system_finish(m->arena, r->system, r->ions_repel)));
 }
 
-pt_status pt_qmc_input_read(pt_context *ctx, const char *path, qmc_input *input) {
+pt_status pt_qmc_input_read(pt_context *ctx, const char *path, int ranks, qmc_input *input) {
   pt_markup m = {&input->arena, ctx->log};
-  qmc_reader r = {&m, input, &input->system, ctx->ranks};
+  qmc_reader r = {&m, input, &input->system, ranks};
   outline found = {0};
   pt_tree *root = NULL;
   PT_MARKUP_TRY(&m, PT_PRINT(m.arena, path, "%s", path));

@@ -171,3 +171,8 @@ const double *pt_qmc_crowd_tallies(const qmc_crowd *crowd) {
               (size_t)qmc_crowd_size(crowd) * QMC_TALLIES * sizeof(double));
   return crowd->tallies.host;
 }
+
+void pt_qmc_crowd_set_tallies(const qmc_crowd *crowd, const double *tallies) {
+  pt_upload(&crowd->place, crowd->tallies.data, tallies,
+            (size_t)qmc_crowd_size(crowd) * QMC_TALLIES * sizeof *tallies);
+}

@@ -44,3 +44,4 @@ void pt_qmc_crowd_walk(const qmc_crowd *crowd, const qmc_order *order);
 
 /* Brings them to the host: QMC_TALLIES numbers for each walker. */
 const double *pt_qmc_crowd_tallies(const qmc_crowd *crowd);
+void pt_qmc_crowd_set_tallies(const qmc_crowd *crowd, const double *tallies);

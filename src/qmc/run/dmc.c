@@ -2,7 +2,7 @@
  * copied where, so only tallies leave a device, and now and then a walker that moves house. */
 #include "comm/collective.h"
 #include "device/real.h"
-#include "qmc/run/section.h"
+#include "qmc/run/resume.h"
 
 enum { MOST_GROWTH = 10, SPARE_WALKERS = 1000, MOST_LEGACY_COPIES = 2 };
 
@@ -140,14 +140,23 @@ static pt_status take_step(diffusion *d, double sums[QMC_SUMS]) {
   return PT_OK;
 }
 
-static pt_status run_block(qmc_walk *walk, void *method, double sums[QMC_SUMS]) {
-  diffusion *d = method;
-  for (int64_t step = 0; step < walk->section->steps; step++) {
+static pt_status run_block(qmc_walk *walk, double sums[QMC_SUMS]) {
+  diffusion *d = walk->method;
+  while (d->step < qmc_block_end(walk)) {
     double own[QMC_SUMS];
     PT_PASS(take_step(d, own));
     for (int k = 0; k < QMC_SUMS; k++) sums[k] += own[k];
+    PT_PASS(pt_qmc_offer_checkpoint(walk, 1));
   }
   return pt_journal_flush(walk->run->ctx, &d->steps);
+}
+
+static void carry(void *method, pt_tape *tape) {
+  diffusion *d = method;
+  void *const fields[] = {&d->step,   &d->trial,    &d->reference,
+                          &d->cutoff, &d->diffused, &d->proposed};
+  for (size_t k = 0; k < PT_COUNT_OF(fields); k++) pt_carry_words(tape, fields[k], 1);
+  pt_carry_list(tape, &d->history, sizeof(moment));
 }
 
 static pt_status begin(diffusion *d) {
@@ -161,6 +170,8 @@ static pt_status begin(diffusion *d) {
   pt_journal_print(&d->steps, "#%9s%20s%20s%20s%20s%20s%20s%20s%20s\n", "Index", "LocalEnergy",
                    "Variance", "Weight", "NumOfWalkers", "AvgSentWalkers", "TrialEnergy", "DiffEff",
                    "LivingFraction");
+  PT_PASS(pt_qmc_enter_method(d->walk, carry, d));
+  if (d->step > 0) return PT_OK; /* it was restarted */
   order->steps = 1, order->sweeps = 0;
   order->measures = order->clears_tally = order->keeps_sign = true;
   PT_PASS(move_walkers(d, sums));
@@ -177,8 +188,8 @@ pt_status pt_qmc_run_dmc(qmc_walk *walk) {
                  .most_walkers = MOST_GROWTH * pt_max(walk->walkers, s->target) + SPARE_WALKERS,
                  .window = (int64_t)fmax(1, fmin(1 / (s->feedback * s->tau), 1e15))};
   pt_status status = begin(&d);
-  if (status == PT_OK) status = pt_qmc_run_blocks(walk, run_block, &d);
-  pt_journal_close(&d.steps);
+  if (status == PT_OK) status = pt_qmc_run_blocks(walk, run_block);
+  status = pt_journal_finish(walk->run->ctx, &d.steps, status);
   pt_list_free(&d.history);
   return status;
 }

@@ -4,7 +4,7 @@
 #include "comm/collective.h"
 #include "qmc/formats/input.h"
 #include "qmc/run/moments.h"
-#include "qmc/run/section.h"
+#include "qmc/run/resume.h"
 
 #define LEAST_SHIFT 1e-10 /* keeps a variable that no sample feels where it is */
 
@@ -142,21 +142,29 @@ done:
   return status;
 }
 
-/* Chunks end where the run does, so that a whole one is left for judging the step. */
-static pt_status run_block(qmc_walk *walk, void *method, double sums[QMC_SUMS]) {
-  qmc_moments *m = method;
+/* Chunks end where the run does, so that a whole one is left for judging the step. Between two
+ * of them no sample waits, and the run can be saved. */
+static pt_status run_block(qmc_walk *walk, double sums[QMC_SUMS]) {
+  qmc_moments *m = walk->method;
   const qmc_section *s = walk->section;
   bool is_finite = true;
-  for (int64_t step = 0; step < s->steps; step++) {
+  while (walk->order.first_step < s->warmup_steps + qmc_block_end(walk)) {
     const int64_t left = s->warmup_steps + s->blocks * s->steps - walk->order.first_step;
     if (left % m->chunk_steps == 0) m->waiting_steps = 0;
     pt_qmc_take_steps(walk, 1);
     pt_qmc_moments_store(m);
-    if ((left - 1) % m->chunk_steps == 0) is_finite &= pt_qmc_moments_add(m, walk->walkers);
+    if ((left - 1) % m->chunk_steps) continue;
+    is_finite &= pt_qmc_moments_add(m, walk->walkers);
+    if (is_finite && left > 1) PT_PASS(pt_qmc_offer_checkpoint(walk, m->waiting_steps));
   }
   pt_qmc_total_block(walk, sums);
   if (!is_finite) sums[QMC_ENERGY] = NAN;
   return pt_qmc_check_sums(walk, sums);
+}
+
+static void carry(void *method, pt_tape *tape) {
+  const qmc_moments *m = method;
+  pt_carry_words(tape, m->sums, 2 * m->size * m->size);
 }
 
 pt_status pt_qmc_run_linear(qmc_walk *walk) {
@@ -167,9 +175,10 @@ pt_status pt_qmc_run_linear(qmc_walk *walk) {
   pt_status status;
   PT_TRY(pt_agree(run->ctx, pt_qmc_file_name(run->input, walk->series->number, "opt.xml", &path)));
   PT_TRY(pt_qmc_moments_create(&m, run->input, walk->walkers, s->blocks * s->steps));
-  pt_qmc_warm_up(walk);
+  PT_TRY(pt_qmc_enter_method(walk, carry, &m));
+  PT_TRY(pt_qmc_warm_up(walk));
   walk->order.differentiates = true;
-  PT_TRY(pt_qmc_run_blocks(walk, run_block, &m));
+  PT_TRY(pt_qmc_run_blocks(walk, run_block));
   if (walk->series->blocks < s->blocks) goto done; /* out of time */
   PT_TRY(optimise(walk, &m));
   if (run->writes_files) status = pt_qmc_write_wavefunction(run->ctx, run->input, path);

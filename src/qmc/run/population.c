@@ -102,6 +102,10 @@ pt_status pt_qmc_population_deal(qmc_population *all, const qmc_ensemble *ensemb
   return deliver(all, &s, status);
 }
 
+void pt_qmc_post_sample(const pt_context *ctx, pt_route *route, const qmc_parcel *parcel) {
+  pt_route_add(route, (int)((parcel->member.id >> 32) * (uint64_t)ctx->ranks >> 32), parcel);
+}
+
 pt_status pt_qmc_population_sample(qmc_population *all, int64_t offset, int64_t end,
                                    pt_route *route) {
   const int64_t numbers = 3L * all->system->electrons;
@@ -114,11 +118,11 @@ pt_status pt_qmc_population_sample(qmc_population *all, int64_t offset, int64_t 
       const uint64_t id = parcel->member.id + (uint64_t)offset;
       if (end > 0 && id >= (uint64_t)end) continue;
       parcel->member.id = pt_mix(id);
-      pt_route_add(route, (int)((parcel->member.id >> 32) * (uint64_t)all->ctx->ranks >> 32),
-                   parcel);
+      parcel->part = 0;
+      pt_qmc_post_sample(all->ctx, route, parcel);
     }
   }
-  return PT_OK;
+  return route->status;
 }
 
 static int compare_ids(const void *a, const void *b) {

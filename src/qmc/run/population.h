@@ -39,6 +39,9 @@ pt_status pt_qmc_population_deal(qmc_population *all, const qmc_ensemble *ensemb
 pt_status pt_qmc_population_sample(qmc_population *all, int64_t offset, int64_t end,
                                    pt_route *route);
 
+/* Local. Adds one whose id is hashed already. */
+void pt_qmc_post_sample(const pt_context *ctx, pt_route *route, const qmc_parcel *parcel);
+
 /* Makes an ensemble of all that was sampled, in the order of a hash of the ids. First it agrees on
  * `status`. */
 pt_status pt_qmc_ensemble_collect(pt_context *ctx, pt_route *route, pt_status status,

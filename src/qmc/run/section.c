@@ -1,10 +1,14 @@
 /* What all methods share: dealing the walkers, the loop over blocks, scalar.dat and config.h5. */
 #include "qmc/run/section.h"
 
+#include <string.h>
+
 #include "comm/collective.h"
+#include "io/checkpoint.h"
 #include "qmc/formats/walker_file.h"
 #include "qmc/run/estimate.h"
 #include "qmc/run/placing.h"
+#include "qmc/run/resume.h"
 
 pt_status pt_qmc_file_name(qmc_input *input, int64_t series, const char *ending,
                            const char **path) {
@@ -22,15 +26,7 @@ pt_status pt_qmc_check_sums(const qmc_walk *walk, const double sums[QMC_SUMS]) {
   return PT_OK;
 }
 
-/* What a section has recorded. */
-typedef struct {
-  pt_journal scalars;
-  const char *walker_path;
-  pt_list blocks; /* of qmc_block */
-  double accepted, heads;
-} record;
-
-static pt_status open_record(const qmc_walk *walk, record *r) {
+static pt_status open_record(const qmc_walk *walk, qmc_record *r) {
   pt_context *ctx = walk->run->ctx;
   qmc_input *input = walk->run->input;
   const char *path = NULL;
@@ -53,7 +49,7 @@ static double moves_per_step(const qmc_walk *walk) {
 }
 
 static pt_status record_block(const qmc_walk *walk, const double sums[QMC_SUMS], double seconds,
-                              record *r) {
+                              qmc_record *r) {
   const qmc_input *input = walk->run->input;
   const double weight = sums[QMC_WEIGHT], kinetic = sums[QMC_KINETIC] / weight;
   const qmc_block block = {sums[QMC_ENERGY] / weight, sums[QMC_ENERGY_SQUARED] / weight, weight};
@@ -71,7 +67,7 @@ static pt_status record_block(const qmc_walk *walk, const double sums[QMC_SUMS],
 
 /* Makes the walkers the run's ensemble, and writes that if the section asks for it. */
 /* A section that has taken samples leaves those in place of its walkers. */
-static pt_status keep_walkers(qmc_walk *walk, const record *r, bool is_over) {
+static pt_status keep_walkers(qmc_walk *walk, const qmc_record *r, bool is_over) {
   qmc_run *run = walk->run;
   pt_route route = {0};
   const bool has_samples = is_over && walk->samples.record_size;
@@ -86,14 +82,14 @@ static pt_status keep_walkers(qmc_walk *walk, const record *r, bool is_over) {
 
 static bool is_multiple(int64_t count, int64_t period) { return period > 0 && count % period == 0; }
 
-static pt_status run_all_blocks(qmc_walk *walk, qmc_block_runner *run_block, void *method,
-                                record *r) {
+static pt_status run_all_blocks(qmc_walk *walk, qmc_block_runner *run_block) {
   qmc_run *run = walk->run;
+  qmc_record *r = &walk->record;
   const qmc_section *s = walk->section;
-  for (int64_t done = 1; done <= s->blocks && !run->is_out_of_time; done++) {
+  double *sums = walk->block_sums;
+  for (int64_t done = r->blocks.count + 1; done <= s->blocks && !run->is_out_of_time; done++) {
     const double started = pt_now();
-    double sums[QMC_SUMS] = {0};
-    PT_PASS(run_block(walk, method, sums));
+    PT_PASS(run_block(walk, sums));
     const double now = pt_now();
     PT_PASS(record_block(walk, sums, now - started, r));
     /* An inverse from the first positions may be ill-conditioned, and its error would stay. */
@@ -106,27 +102,23 @@ static pt_status run_all_blocks(qmc_walk *walk, qmc_block_runner *run_block, voi
       pt_progress_show(&walk->progress, now, (double)done / (double)s->blocks,
                        "series %" PRId64 ", block %" PRId64 " of %" PRId64 ", energy %.6f",
                        walk->series->number, done, s->blocks, sums[QMC_ENERGY] / sums[QMC_WEIGHT]);
+    memset(sums, 0, sizeof walk->block_sums);
   }
   return keep_walkers(walk, r, true);
 }
 
-pt_status pt_qmc_run_blocks(qmc_walk *walk, qmc_block_runner *run_block, void *method) {
+pt_status pt_qmc_run_blocks(qmc_walk *walk, qmc_block_runner *run_block) {
   const qmc_section *s = walk->section;
+  const qmc_record *r = &walk->record;
   pt_qmc_series *series = walk->series;
-  record r = {0};
-  pt_status status;
-  PT_TRY(open_record(walk, &r));
-  PT_TRY(run_all_blocks(walk, run_block, method, &r));
-  series->blocks = r.blocks.count;
-  series->moves += (int64_t)r.heads * (int64_t)moves_per_step(walk);
-  series->walkers = r.heads / (double)(series->blocks * s->steps);
-  series->acceptance = r.accepted / (r.heads * moves_per_step(walk));
-  pt_qmc_estimate(r.blocks.items,
+  PT_PASS(run_all_blocks(walk, run_block));
+  series->blocks = r->blocks.count;
+  series->moves += (int64_t)r->heads * (int64_t)moves_per_step(walk);
+  series->walkers = r->heads / (double)(series->blocks * s->steps);
+  series->acceptance = r->accepted / (r->heads * moves_per_step(walk));
+  pt_qmc_estimate(r->blocks.items,
                   s->method == QMC_DMC ? pt_divide_up(s->warmup_steps, s->steps) : 0, series);
-done:
-  pt_journal_close(&r.scalars);
-  pt_list_free(&r.blocks);
-  return status;
+  return PT_OK;
 }
 
 static pt_status deal_walkers(qmc_walk *walk) {
@@ -134,39 +126,49 @@ static pt_status deal_walkers(qmc_walk *walk) {
   const qmc_system *system = &run->input->system;
   const qmc_section *s = walk->section;
   qmc_population *all = &run->population;
+  for (int part = 0; part < all->parts; part++)
+    pt_qmc_crowd_reset(&all->crowds[part], pt_qmc_plan(system, s->drifts),
+                       s->method == QMC_LINEAR ? qmc_derivative_count(system) : 0);
+  if (pt_restart_of(run->ctx)) return pt_qmc_restore_walk(walk);
   walk->walkers = s->walkers ? s->walkers : run->ensemble.total;
   if (run->ensemble.total == 0)
     PT_PASS(
         pt_qmc_place_walkers(run->ctx, run->input, walk->order.key, walk->walkers, &run->ensemble));
-  for (int part = 0; part < all->parts; part++)
-    pt_qmc_crowd_reset(&all->crowds[part], pt_qmc_plan(system, s->drifts),
-                       s->method == QMC_LINEAR ? qmc_derivative_count(system) : 0);
   return pt_qmc_population_deal(all, &run->ensemble, walk->walkers, s->method == QMC_DMC);
 }
 
-pt_status pt_qmc_run_section(qmc_run *run, int64_t index, pt_qmc_series *series) {
-  static const struct {
-    const char *name;
-    pt_status (*run)(qmc_walk *walk);
-  } METHODS[] = {[QMC_VMC] = {"vmc", pt_qmc_run_vmc},
-                 [QMC_DMC] = {"dmc", pt_qmc_run_dmc},
-                 [QMC_LINEAR] = {"linear", pt_qmc_run_linear}};
-  const qmc_section *s = (const qmc_section *)run->input->sections.items + index;
+static const struct {
+  const char *name;
+  pt_status (*run)(qmc_walk *walk);
+} METHODS[] = {[QMC_VMC] = {"vmc", pt_qmc_run_vmc},
+               [QMC_DMC] = {"dmc", pt_qmc_run_dmc},
+               [QMC_LINEAR] = {"linear", pt_qmc_run_linear}};
+
+const char *pt_qmc_method_name(qmc_method method) { return METHODS[method].name; }
+
+pt_status pt_qmc_run_section(qmc_run *run) {
+  const qmc_section *s = (const qmc_section *)run->input->sections.items + run->finished;
+  pt_qmc_series *series = &run->series[run->finished];
   const double started = pt_now();
-  *series = (pt_qmc_series){run->input->first_series + index, METHODS[s->method].name};
-  qmc_walk walk = {run, s, series,
+  qmc_walk walk = {run,
+                   s,
+                   series,
                    .order = {.key = pt_mix(pt_mix(run->seed) + (uint64_t)series->number),
                              .sweeps = s->substeps,
                              .tau = s->tau,
                              .rebuilds = true,
                              .limits_moves = s->is_legacy || s->method != QMC_DMC,
                              .drifts = s->drifts},
-                   .progress = pt_progress_begin(run->ctx->log, started)};
+                   .progress = pt_progress_begin(run->ctx->log, started),
+                   .started = started};
   pt_status status = deal_walkers(&walk);
+  if (status == PT_OK) status = open_record(&walk, &walk.record);
   if (status == PT_OK) status = METHODS[s->method].run(&walk);
+  status = pt_journal_finish(run->ctx, &walk.record.scalars, status);
+  pt_list_free(&walk.record.blocks);
   pt_progress_end(&walk.progress);
   pt_route_destroy(&walk.samples);
-  series->seconds = pt_largest(run->ctx, pt_now() - started);
+  series->seconds = pt_largest(run->ctx, pt_now() - walk.started);
   /* A failed transfer makes all totals NaN. */
   const pt_status transfers = pt_agree(run->ctx, pt_traffic_status(&run->ctx->traffic));
   return transfers != PT_OK ? transfers : status;

@@ -1,0 +1,15 @@
+/* Which files a solver has read, so that a restart can tell whether they are the same. */
+#pragma once
+
+#include "comm/context.h"
+
+/* Local. If the context keeps checkpoints, the files that this thread opens are noted from now on.
+ */
+void pt_inputs_begin(const pt_context *ctx);
+
+/* Local. For the readers. */
+void pt_inputs_note(const char *path);
+
+/* Collective. Ends the noting, and agrees on `status`. Adds the contents of the files of all ranks
+ * to a hash, in which neither their names nor their order count. */
+pt_status pt_inputs_end(pt_context *ctx, pt_status status, uint64_t *hash);
