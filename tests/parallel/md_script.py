@@ -362,7 +362,7 @@ class Failures(ScriptTest):
             with self.subTest(word):
                 run = self.simulate(self.ESCAPE + f"thermo_modify lost {word}\nrun 50\n")
                 self.assertEqual((run.tables[0]["Atoms"], run.summary["atoms"]), ([2, 1], 1))
-                self.assertEqual("warning" in run.errors, word == "warn", run.errors)
+                self.assertEqual("warning: atom" in run.errors, word == "warn", run.errors)
 
     def test_two_atoms_in_one_place(self):
         run = self.md(EMPTY_BOX + PAIR + "create_atoms 1 single 1 1 1\n" * 2 + "run 5\n")
