@@ -12,9 +12,11 @@ static PetscErrorCode data_of(KSP ksp, ksp_data **data) {
 }
 
 static PetscErrorCode find_obstacle(KSP ksp, const char **obstacle) {
-  PetscBool scales;
+  PetscBool scales = PETSC_FALSE;
   PetscFunctionBegin;
+#if PETSC_VERSION_LT(3, 24, 0) /* 3.26 no longer has it */
   PetscCall(PCGetDiagonalScale(ksp->pc, &scales));
+#endif
   *obstacle = ksp->transpose_solve ? "the solve is with the transpose"
               : ksp->calc_sings    ? "eigenvalues were asked for"
               : scales             ? "the PC scales the system"
