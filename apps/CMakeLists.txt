@@ -1,9 +1,22 @@
 add_compile_options(${PARTITA_TYPE_CHECKS})
 
 add_executable(partita_command partita/info.c partita/main.c partita/options.c partita/report.c
-               partita/saving.c)
+               partita/plot.c partita/saving.c)
 set_target_properties(partita_command PROPERTIES OUTPUT_NAME partita)
 target_link_libraries(partita_command PRIVATE partita::partita m)
+
+# The build's tree has the plotter where an installed one does, as seen from the command.
+include(GNUInstallDirs)
+file(RELATIVE_PATH plotter ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/partita/plot)
+get_filename_component(plotter_in_build ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${plotter} ABSOLUTE)
+file(MAKE_DIRECTORY ${plotter_in_build})
+file(GLOB plotter_files plot/*.py)
+foreach(file IN LISTS plotter_files)
+  configure_file(${file} ${plotter_in_build} COPYONLY)
+endforeach()
+set(PARTITA_PLOT_PYTHON /usr/bin/python3 CACHE STRING "For partita plot: with matplotlib and h5py")
+set_source_files_properties(partita/plot.c PROPERTIES COMPILE_DEFINITIONS
+  "DEFAULT_PYTHON=\"${PARTITA_PLOT_PYTHON}\";PLOTTER_FROM_COMMAND=\"${plotter}\"")
 
 add_library(count_mpi MODULE bench/count_mpi.c)
 target_link_libraries(count_mpi PRIVATE MPI::MPI_C)

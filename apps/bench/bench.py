@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import checkpoints
+
 import cg
 import cg_solution
 import md
@@ -26,6 +28,7 @@ def parse_arguments() -> argparse.Namespace:
         "cg-setup",
         "cg-solution",
         "cg-plugin",
+        "checkpoints",
         "md",
         "md-scaling",
         "neuro",
@@ -77,6 +80,8 @@ def main() -> None:
         rig = neuro.Rig(bench, given.python, given.mechanisms, given.tstop)
         if given.what == "weak":
             weak.count(rig, given.cases, given.weak_ranks)
+        elif given.what == "checkpoints":
+            checkpoints.measure(rig)
         elif given.what == "qmc":
             qmc.against_qmcpack(bench, given.qmcpack, given.inputs)
         elif given.what == "qmc-scaling":

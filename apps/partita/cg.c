@@ -143,7 +143,22 @@ static pt_status solve(const invocation *call, problem *p) {
   return pt_cg_solve(p->cg, p->b, p->x, &limits);
 }
 
-static void summarise(invocation *call, const pt_cg *cg) {
+/* It ends on the true residual. */
+static pt_status add_history(invocation *call, const pt_cg_info *info) {
+  const int64_t stride = info->history_stride;
+  const int64_t rows = info->history_count ? (info->iterations + stride - 1) / stride + 1 : 0;
+  pt_field *cells = add_table(call, "history", rows, 2);
+  for (int64_t k = 0; k < rows && cells; k++) {
+    const bool is_last = k == rows - 1;
+    cells[2 * k] = (pt_field){"iteration", PT_FIELD_INTEGER,
+                              .integer = is_last ? info->iterations : k * stride};
+    cells[2 * k + 1] = (pt_field){"residual", PT_FIELD_REAL,
+                                  .real = is_last ? info->relative_residual : info->history[k]};
+  }
+  return on_any_rank(!cells) ? PT_ERR_MEMORY : PT_OK;
+}
+
+static pt_status summarise(invocation *call, const pt_cg *cg) {
   const pt_cg_info *info = cg ? pt_cg_describe(cg)
                               : &(pt_cg_info){.relative_residual = NAN,
                                               .least_eigenvalue = NAN,
@@ -157,6 +172,7 @@ static void summarise(invocation *call, const pt_cg *cg) {
   add_real(call, "greatest_eigenvalue", info->greatest_eigenvalue);
   add_integer(call, "levels", info->levels);
   add_digest(call, info->digest);
+  return add_history(call, info);
 }
 
 static void print_result(const invocation *call, const pt_cg_info *info) {
@@ -188,13 +204,13 @@ static pt_status run(invocation *call) {
   if (status == PT_OK && wanted.output)
     status = pt_cg_write_vector(call->ctx, wanted.output, p.rows, p.x);
   if (status == PT_OK) print_result(call, pt_cg_describe(p.cg));
-  summarise(call, p.cg);
+  const pt_status summarised = summarise(call, p.cg);
   pt_cg_destroy(p.cg);
   pt_csr_destroy(p.matrix);
   free(p.b);
   free(p.x);
   free(p.near_null);
-  return status;
+  return status == PT_OK ? summarised : status;
 }
 
 const command CG_COMMAND = {

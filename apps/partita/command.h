@@ -28,6 +28,9 @@ typedef struct {
 
 extern const command CG_COMMAND, MD_COMMAND, NEURO_COMMAND, QMC_COMMAND, INFO_COMMAND;
 
+/* For the arguments of `partita plot`. Returns only if that fails, and has then said why. */
+void become_plotter(char **argv);
+
 /* Keeps the first message, which rank 0 prints at the end. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

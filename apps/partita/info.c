@@ -19,8 +19,8 @@ static void print_build(const pt_context_info *info) {
   printf("version        %s\n", pt_version());
   printf("build          %s; %.*s\n", info->compiler, (int)strcspn(mpi, ",\n"), mpi);
   printf("offload        %s\n", info->offload);
-  printf("features       cg %s, gzip %s, json %s\n", yes_or_no(PT_HAVE_CG), yes_or_no(PT_HAVE_GZIP),
-         yes_or_no(PT_HAVE_JSON));
+  printf("features       cg %s, gzip %s, json %s, checkpoints %s\n", yes_or_no(PT_HAVE_CG),
+         yes_or_no(PT_HAVE_GZIP), yes_or_no(PT_HAVE_JSON), yes_or_no(PT_HAVE_CHECKPOINTS));
   printf("ranks          %d\n", info->ranks);
   printf("threads        %d per rank\n", info->threads);
   printf("devices        %d per rank, of %d on the node\n", info->devices, info->node_devices);

@@ -93,6 +93,7 @@ static int print_overview(void) {
   puts("usage: [mpirun -n N] partita COMMAND [OPTIONS]\n\ncommands:");
   for (const command *const *each = COMMANDS; *each; each++)
     printf("  %-8s%s\n", (*each)->name, (*each)->purpose);
+  printf("  %-8s%s\n", "plot", "draw what a run has left");
   puts("\nSee 'partita COMMAND --help' for its options, and 'partita --version'.");
   return EXIT_SUCCESS;
 }
@@ -216,6 +217,7 @@ int main(int argc, char **argv) {
   /* The processor time used so far went into loading the program. */
   const double process_started = now() - (double)clock() / CLOCKS_PER_SEC;
   int thread_support = 0;
+  if (argc > 1 && strcmp(argv[1], "plot") == 0) return become_plotter(argv), EXIT_FAILED;
   catch_signals();
   hasten_lone_start();
   hasten_start_on_one_node();

@@ -110,6 +110,10 @@ typedef struct {
   double least_eigenvalue, greatest_eigenvalue;
   int64_t levels;    /**< of the multigrid, with the finest; else 1 */
   double complexity; /**< the nonzeros of all levels, over those of the finest */
+  /** A whole solve's relative residuals, as CG updates them: after 0, `history_stride` and so on
+   * iterations. The stride grows so that they are at most about a thousand. */
+  const double *history;
+  int64_t history_count, history_stride;
 } pt_cg_info;
 
 /** Collective. Copies the matrix, which must be finite and symmetric to rounding, with a positive

@@ -65,6 +65,8 @@ module partita_cg
     real(c_double) :: least_eigenvalue, greatest_eigenvalue
     integer(c_int64_t) :: levels
     real(c_double) :: complexity
+    type(c_ptr) :: history
+    integer(c_int64_t) :: history_count, history_stride
   end type
 
   type, bind(c) :: pt_csr

@@ -4,7 +4,16 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
+
 static _Thread_local char message[PT_MESSAGE_SIZE];
+
+void pt_hint_at_decimal_comma(const char *begin, const char *end) {
+  const size_t used = strlen(message);
+  for (const char *c = begin; end - c > 2 && !strstr(message, "decimal "); c++)
+    if (pt_is_digit(c[0]) && c[1] == ',' && pt_is_digit(c[2]))
+      snprintf(message + used, sizeof message - used, "; for a decimal comma, write a point");
+}
 
 void pt_set_message(const char *path, int64_t line, const char *format, ...) {
   /* Composed apart, since an argument may be the previous message. */
@@ -22,6 +31,8 @@ void pt_set_message(const char *path, int64_t line, const char *format, ...) {
   for (char *c = text; *c; c++)
     if ((unsigned char)*c < ' ' || *c == '\x7f') *c = '?';
   memcpy(message, text, sizeof message);
+  const char *opening = path ? strchr(text + used, '\'') : NULL;
+  if (opening) pt_hint_at_decimal_comma(opening, strrchr(opening, '\''));
 }
 
 const char *pt_error_message(void) { return message; }

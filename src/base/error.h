@@ -29,5 +29,9 @@ enum { PT_MESSAGE_SIZE = 4096 };
 
 void pt_set_message(const char *path, int64_t line, const char *format, ...) PT_PRINTF(3, 4);
 
+/* Adds a hint to the waiting message, if this text has a comma between two digits. Text in quotes
+ * needs no call. */
+void pt_hint_at_decimal_comma(const char *begin, const char *end);
+
 /* Puts a file and a line before the waiting message. */
 void pt_place_message(const char *path, int64_t line);

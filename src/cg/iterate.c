@@ -49,6 +49,17 @@ static void start_from_true_residual(pt_cg *cg, history *now) {
   now->least_rz = INFINITY;
 }
 
+static void note_residual(const history *now) {
+  pt_cg_info *info = &now->cg->info;
+  double *kept = now->cg->history;
+  if (now->iterations != info->history_count * info->history_stride) return;
+  if (info->history_count == PT_CG_HISTORY) {
+    info->history_count /= 2, info->history_stride *= 2;
+    for (int64_t k = 0; k < info->history_count; k++) kept[k] = kept[2 * k];
+  }
+  kept[info->history_count++] = residual_of(now);
+}
+
 static history begin(pt_cg *cg, const pt_cg_solve_options *options) {
   pt_cg_begin(cg);
   history now = {cg, .is_true = !options->use_guess, .b_norm = sqrt(cg->now.squares),
@@ -56,6 +67,7 @@ static history begin(pt_cg *cg, const pt_cg_solve_options *options) {
   start_from_true_residual(cg, &now);
   now.first_residual = now.least_residual = now.best_true = residual_of(&now);
   now.look_at = fmax(options->rtol, TRUSTED_FALL * now.first_residual);
+  note_residual(&now);
   return now;
 }
 
@@ -68,6 +80,10 @@ static void carry(history *now, pt_tape *tape) {
   PT_CARRY_NARROW(tape, now->is_true);
   PT_CARRY_NARROW(tape, now->idle_looks);
   pt_cg_spectrum_carry(&now->spectrum, tape);
+  pt_cg_info *info = &now->cg->info;
+  PT_CARRY(tape, info->history_stride);
+  PT_CARRY(tape, info->history_count);
+  pt_carry_words(tape, now->cg->history, pt_min(info->history_count, PT_CG_HISTORY));
 }
 
 static pt_status save(void *argument, pt_snapshot *shot) {
@@ -180,6 +196,7 @@ static pt_status loop(pt_cg *cg, const pt_cg_solve_options *options, history *no
     if (has_stepped && pt_checkpoint_is_due(cg->ctx, 1))
       PT_PASS(pt_checkpoint_save(cg->ctx, "cg", save, now));
     PT_PASS(take_step(cg, options, now));
+    note_residual(now);
     if (monitored) PT_PASS(ask_monitors(cg->ctx, options, now));
     show_progress(options, now, progress);
     const double residual = residual_of(now);

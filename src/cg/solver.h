@@ -65,6 +65,8 @@ typedef struct {
   double formed_rz;       /* what rz was then */
 } pt_cg_recurrence;
 
+enum { PT_CG_HISTORY = 1024 };
+
 struct pt_cg {
   pt_context *ctx;
   pt_cg_options options;
@@ -90,11 +92,13 @@ struct pt_cg {
   bool is_stepping; /* since pt_cg_start */
 
   pt_cg_info info;
+  double history[PT_CG_HISTORY];
   char digest[PT_DIGEST_TEXT_SIZE];
 };
 
 static inline void pt_cg_forget_result(pt_cg *cg) {
-  cg->info.iterations = 0;
+  cg->info.iterations = cg->info.history_count = 0;
+  cg->info.history = cg->history, cg->info.history_stride = 1;
   cg->info.relative_residual = cg->info.least_eigenvalue = cg->info.greatest_eigenvalue = NAN;
   cg->info.digest = NULL;
 }

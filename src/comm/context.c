@@ -77,6 +77,7 @@ pt_status pt_context_create(MPI_Comm comm, const pt_context_options *options, pt
   if (status == PT_OK) status = PT_NEW(ctx, 1);
   status = pt_agree(&draft, status);
   pt_find_waste(draft.comm, &node, draft.threads, draft.devices, draft.node_devices, draft.waste);
+  draft.rank_bytes = -pt_largest(&draft, -node.own_bytes);
   MPI_Comm_free(&node.comm);
   if (status != PT_OK) {
     pt_free(ctx);
@@ -104,6 +105,15 @@ void pt_context_destroy(pt_context *ctx) {
 }
 
 const pt_context_info *pt_context_describe(const pt_context *ctx) { return &ctx->info; }
+
+pt_status pt_check_memory(const pt_context *ctx, double count, double size, const char *what) {
+  const double each = count * size / ctx->ranks;
+  if (each <= ctx->rank_bytes) return PT_OK;
+  return PT_FAIL(PT_ERR_INPUT,
+                 "%.3g %s need over %.3g GB on each rank, and the memory has %.3g; check their "
+                 "number, or use more nodes",
+                 count, what, 1e-9 * each, 1e-9 * ctx->rank_bytes);
+}
 
 pt_place pt_place_of(pt_context *ctx, int part) {
   const int device = part < ctx->devices ? (ctx->first_device + part) % ctx->node_devices : PT_HOST;

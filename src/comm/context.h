@@ -23,6 +23,7 @@ struct pt_context {
   int rank, ranks;
   int threads, devices;
   int first_device, node_devices;
+  double rank_bytes; /* the memory of the rank that has least */
   pt_vector_unit unit;
   FILE *log; /* NULL except on rank 0 */
   pt_context_info info;
@@ -52,6 +53,10 @@ static inline int pt_part_count(const pt_context *ctx) {
 
 /* Local. Where this rank's part k lives: on its device k, or past those on one host thread. */
 pt_place pt_place_of(pt_context *ctx, int part);
+
+/* Local, and the same on all ranks. Refuses `count` items that take at least `size` bytes each, if
+ * they cannot fit into the ranks together. `what` is their name in the plural. */
+pt_status pt_check_memory(const pt_context *ctx, double count, double size, const char *what);
 
 /* Local. Notes bytes handed to MPI to send. */
 static inline void pt_count_sent(pt_context *ctx, size_t bytes) {

@@ -1,9 +1,12 @@
 #include "comm/placement.h"
 
+#include <math.h>
 #include <omp.h>
 #include <partita/context.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/sysinfo.h>
 
 #include "base/integers.h"
 
@@ -45,6 +48,13 @@ pt_node_share pt_survey_node(MPI_Comm comm) {
   MPI_Allreduce(allowed, sharers, CPU_SETSIZE, MPI_INT, MPI_SUM, node.comm);
   for (int core = 0; core < CPU_SETSIZE; core++)
     if (allowed[core]) node.own_cores += 1.0 / sharers[core];
+
+  struct sysinfo machine;
+  struct rlimit limit;
+  sysinfo(&machine);
+  getrlimit(RLIMIT_AS, &limit);
+  const double bytes = (double)(machine.totalram + machine.totalswap) * machine.mem_unit;
+  node.own_bytes = fmin(bytes / node.ranks, (double)limit.rlim_cur);
   return node;
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
   int rank, ranks;  /* among those on this node */
   double own_cores; /* a core that n ranks may run on counts 1/n */
+  double own_bytes; /* its share of the memory and swap, or its limit if that is less */
   MPI_Comm comm;
 } pt_node_share;
 

@@ -11,6 +11,9 @@
 /* Positions this close are read in one go. */
 enum { LARGEST_GAP = 4096, LONGEST_RUN = 1 << 18 };
 
+/* HDF5 makes up what was never written. That may be so many items, or so many for each byte. */
+static const double UNSTORED_ITEMS = 1e8, BEST_COMPRESSION = 2000;
+
 hid_t pt_h5_access_list(void) {
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
@@ -116,8 +119,18 @@ static void close_dataset(const dataset *set) {
 
 pt_status pt_h5_open_dataset(const pt_h5 *group, const char *name, hid_t *id) {
   *id = H5Dopen2(group->id, name, H5P_DEFAULT);
-  if (*id >= 0) return PT_OK;
-  return PT_REFUSE(group->path, 0, "there is no dataset %s/%s; add it", group->name, name);
+  if (*id < 0)
+    return PT_REFUSE(group->path, 0, "there is no dataset %s/%s; add it", group->name, name);
+  const hid_t space = H5Dget_space(*id);
+  const double items = (double)H5Sget_simple_extent_npoints(space);
+  H5Sclose(space);
+  if (items <= UNSTORED_ITEMS || items <= BEST_COMPRESSION * (double)H5Dget_storage_size(*id))
+    return PT_OK;
+  H5Dclose(*id);
+  *id = -1;
+  return PT_REFUSE(group->path, 0,
+                   "%s/%s declares %.3g items, far more than it stores; write the file again",
+                   group->name, name, items);
 }
 
 pt_status pt_h5_offset_of(const pt_h5 *group, const char *name, int64_t *offset) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "comm/collective.h"
 #include "io/checkpoint.h"
 
@@ -30,7 +31,9 @@ void pt_journal_print(const pt_journal *journal, const char *format, ...) {
   if (!journal->file) return;
   va_list arguments;
   va_start(arguments, format);
+  locale_t callers = uselocale(pt_c_locale());
   vfprintf(journal->file, format, arguments);
+  uselocale(callers);
   va_end(arguments);
 }
 

@@ -61,7 +61,13 @@ pt_status pt_read_json(pt_arena *arena, const char *path, pt_tree **root) {
   json_error_t error;
   json_t *value = json_loadb(text.begin, (size_t)pt_span_length(text),
                              JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
-  if (!value) return PT_REFUSE(path, error.line, "%s; mend the JSON", error.text);
+  if (!value) {
+    pt_set_message(path, error.line, "%s; mend the JSON", error.text);
+    pt_span line = {0};
+    for (int k = 0; k < error.line; k++) line = pt_take_line(&text);
+    pt_hint_at_decimal_comma(line.begin, line.end);
+    return PT_ERR_INPUT;
+  }
   pt_status status;
   if (json_is_object(value))
     status = convert(&(cursor){arena, path, text.begin, 1}, value, "", root);

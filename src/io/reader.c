@@ -32,12 +32,18 @@ static bool starts_with(pt_span text, const char *prefix) {
   return (size_t)pt_span_length(text) >= length && memcmp(text.begin, prefix, length) == 0;
 }
 
+/* Without a mark, it has a null byte beside each plain character. */
+static bool is_utf16(pt_span text) {
+  if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff")) return true;
+  const char *c = text.begin;
+  return pt_span_length(text) >= 4 && !c[0] != !c[1] && !c[0] == !c[2] && !c[1] == !c[3];
+}
+
 pt_status pt_reader_open(pt_reader *reader, const char *path) {
   *reader = (pt_reader){.stop = INT64_MAX};
   PT_PASS(pt_stream_open(&reader->stream, path));
   PT_PASS(refill(reader, 0));
-  if (starts_with(unread(reader), "\xff\xfe") || starts_with(unread(reader), "\xfe\xff"))
-    return PT_REFUSE(path, 1, "the text is UTF-16; save it as UTF-8");
+  if (is_utf16(unread(reader))) return PT_REFUSE(path, 1, "the text is UTF-16; save it as UTF-8");
   if (starts_with(unread(reader), "\xef\xbb\xbf")) reader->taken = BYTE_ORDER_MARK;
   return PT_OK;
 }

@@ -40,10 +40,10 @@ static pt_status share_piece(pt_shared_file *file) {
 }
 
 pt_status pt_shared_line(pt_shared_file *file, pt_span *line) {
-  *line = (pt_span){0};
+  *line = file->last = (pt_span){0};
   if (file->rest.begin == file->rest.end) PT_PASS(share_piece(file));
   if (file->rest.begin == file->rest.end) return PT_OK;
-  *line = pt_take_line(&file->rest);
+  *line = file->last = pt_take_line(&file->rest);
   file->line++;
   return PT_OK;
 }

@@ -12,8 +12,8 @@ typedef struct {
   int64_t line; /* the number of the last line given out */
   pt_reader reader;
   pt_list piece;
-  pt_span rest;
-  uint64_t hash; /* of the lines so far, if the context keeps checkpoints */
+  pt_span last, rest; /* that line, and those after it */
+  uint64_t hash;      /* of the lines so far, if the context keeps checkpoints */
 } pt_shared_file;
 
 /* Refuses the input at the file's last line. */

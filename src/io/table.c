@@ -4,11 +4,16 @@
 
 #include "base/number.h"
 
+static bool separates(char c, char separator) {
+  return c == separator || (c == '\t' && separator == ' ');
+}
+
 /* Copies a field without its quotes, and gives the end of the copy; NULL if a quote stays open. */
 static char *take_field(pt_span *line, char separator, char *copy) {
   const bool is_quoted = line->begin < line->end && *line->begin == '"';
   bool is_open = false;
-  for (; line->begin < line->end && (is_open || *line->begin != separator); line->begin++) {
+  for (; line->begin < line->end && (is_open || !separates(*line->begin, separator));
+       line->begin++) {
     if (!is_quoted || *line->begin != '"') *copy++ = *line->begin;
     else if (is_open && line->begin + 1 < line->end && line->begin[1] == '"')
       *copy++ = *line->begin++;

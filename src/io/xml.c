@@ -71,6 +71,16 @@ static void end_element(void *user, const char *name) {
   if (!b->open[b->depth--]->text) b->status = PT_ERR_MEMORY;
 }
 
+/* Expat would skip it in silence. It limits the growth of other entities itself. */
+static int refuse_external_entity(XML_Parser parser, const char *context, const char *base,
+                                  const char *name, const char *public_name) {
+  (void)context, (void)base, (void)public_name;
+  builder *b = XML_GetUserData(parser);
+  b->status = PT_REFUSE(b->path, (int64_t)XML_GetCurrentLineNumber(parser),
+                        "the entity from '%.200s' is not fetched; put its text in its place", name);
+  return XML_STATUS_ERROR;
+}
+
 pt_status pt_read_xml(pt_arena *arena, const char *path, pt_tree **root) {
   pt_span text;
   PT_PASS(pt_read_whole(arena, path, &text));
@@ -78,6 +88,7 @@ pt_status pt_read_xml(pt_arena *arena, const char *path, pt_tree **root) {
   if (!b.parser) return PT_FAIL(PT_ERR_MEMORY, "out of memory for an XML parser");
   XML_SetUserData(b.parser, &b);
   XML_SetElementHandler(b.parser, begin_element, end_element);
+  XML_SetExternalEntityRefHandler(b.parser, refuse_external_entity);
   XML_SetCharacterDataHandler(b.parser, add_text);
   if (XML_Parse(b.parser, text.begin, (int)pt_span_length(text), 1) != XML_STATUS_OK &&
       b.status == PT_OK)

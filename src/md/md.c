@@ -83,6 +83,10 @@ void pt_md_close_box(pt_md *md) {
   md->has_box = false;
 }
 
+pt_status pt_check_room_for_atoms(const pt_md *md, double atoms) {
+  return pt_check_memory(md->ctx, atoms, 8 * (double)pt_record_words(&md->store.atoms), "atoms");
+}
+
 void pt_recount(pt_md *md) {
   md->atoms = pt_total(md->ctx, md->store.atoms.count);
   md->special_depth = -1;

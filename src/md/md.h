@@ -107,6 +107,9 @@ pt_status pt_md_open_box(pt_md *md, int types);
 /* Local. Undoes that, and all that was set for those types. */
 void pt_md_close_box(pt_md *md);
 
+/* Local. Refuses more atoms than the memory can hold. */
+pt_status pt_check_room_for_atoms(const pt_md *md, double atoms);
+
 /* After atoms were made or deleted. */
 void pt_recount(pt_md *md);
 

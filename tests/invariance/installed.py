@@ -61,9 +61,9 @@ class Installed(Outside):
             f"-DCMAKE_PREFIX_PATH={self.prefix}",
             "-DCMAKE_Fortran_FLAGS=-std=f2008 -Wall -Wextra -Werror",
             language="Fortran",
-            get="find_package(partita REQUIRED)\nfind_package(MPI REQUIRED)",
+            get="find_package(partita REQUIRED)",
             source=self.examples / "fortran/cg.f90",
-            targets="partita::fortran MPI::MPI_Fortran",
+            targets="partita::fortran",
         )
         self.assert_prints_as(program, "example_cg_fortran")
 

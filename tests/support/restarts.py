@@ -121,7 +121,12 @@ def metal(folder):
 
 
 def circuit_case(make, tstop):
-    return lambda folder: ["neuro", make().write(folder).name, "--tstop", tstop]
+    def write(folder):
+        circuit = make()
+        circuit.config["output"]["spikes_file_csv"] = "spikes.csv"
+        return ["neuro", circuit.write(folder).name, "--tstop", tstop]
+
+    return write
 
 
 def channels(folder):

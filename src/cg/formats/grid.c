@@ -48,6 +48,10 @@ pt_status pt_cg_build_grid(pt_context *ctx, pt_cg_input *input) {
   if (side * side * side / ctx->ranks * points > INT32_MAX)
     return PT_REFUSE(input->path, 0, "a rank would hold over %d entries; use more ranks",
                      INT32_MAX);
+  enum { ENTRY_BYTES = sizeof(int64_t) + sizeof(double), VECTOR_BYTES = 7 * sizeof(double) };
+  if (pt_check_memory(ctx, (double)(side * side * side), points * ENTRY_BYTES + VECTOR_BYTES,
+                      "rows") != PT_OK)
+    return pt_place_message(input->path, 0), PT_ERR_INPUT;
   PT_PASS(pt_layout_even(ctx, side * side * side, 1, 1, &input->layout));
   const int64_t rows = pt_layout_count(&input->layout);
   PT_PASS(pt_agree(ctx, pt_cg_csr_allocate(&input->rows, rows, rows * points)));

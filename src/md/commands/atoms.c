@@ -57,6 +57,20 @@ static pt_status find_cells(const pt_md *md, const pt_region *region, int64_t *f
   return PT_OK;
 }
 
+/* About how many sites there are; 0 for a region that may be mostly empty. */
+static double count_sites(const pt_md *md, const pt_region *region) {
+  const pt_box *box = &md->box;
+  double sites = md->lattice.style->basis_count;
+  if (region && (region->shape != PT_BLOCK || region->outside || box->triclinic)) return 0;
+  for (int k = 0; k < box->dimension; k++) {
+    const pt_box *limits = region ? &region->box : box;
+    const double length =
+        fmin(box->hi.at[k], limits->hi.at[k]) - fmax(box->lo.at[k], limits->lo.at[k]);
+    sites *= fmax(length, 0) / (md->lattice.constant * md->lattice.edges.at[k]);
+  }
+  return sites;
+}
+
 /* Each rank takes a run of cells, so that the sites come in order over the ranks. */
 static pt_status fill_lattice(pt_md *md, const order *wanted) {
   const pt_lattice_style *style = md->lattice.style;
@@ -64,6 +78,7 @@ static pt_status fill_lattice(pt_md *md, const order *wanted) {
   if (!style)
     return PT_FAIL(PT_ERR_INPUT, "there is no lattice to put atoms on; put 'lattice' first");
   PT_PASS(find_cells(md, wanted->region, first, n));
+  PT_PASS(pt_check_room_for_atoms(md, count_sites(md, wanted->region)));
   const int64_t cells = n[0] * n[1] * n[2],
                 end = pt_share_start(cells, md->ctx->rank + 1, md->ctx->ranks);
   for (int64_t k = pt_share_start(cells, md->ctx->rank, md->ctx->ranks); k < end; k++) {

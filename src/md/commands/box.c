@@ -119,6 +119,7 @@ static pt_status run_replicate(pt_md *md, pt_args *args) {
     if (plan.spans[k] > PT_LARGEST_ID / plan.copies)
       PT_REJECT(args, "the copies' ids would pass 2^53; make fewer");
   PT_PASS(args->status);
+  PT_PASS(pt_check_room_for_atoms(md, (double)md->atoms * (double)plan.copies));
   for (int k = 0; k < 3; k++)
     box->hi.at[k] = box->lo.at[k] + (double)plan.counts[k] * (box->hi.at[k] - box->lo.at[k]);
   box->xy *= (double)plan.counts[1];

@@ -203,6 +203,7 @@ pt_status pt_eam_file_read(pt_md *md, const char *name, pt_eam_format format, pt
     if (status == PT_OK)
       status = (format == PT_EAM_SINGLE ? read_single : read_set)(&text, file, energy_unit);
     if (status == PT_OK) status = check_end(md, &text);
+    if (status == PT_ERR_INPUT) pt_hint_at_decimal_comma(text.last.begin, text.last.end);
     md->session.script.failure_is_placed = status == PT_ERR_INPUT;
   }
   pt_shared_close(&text);

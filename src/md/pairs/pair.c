@@ -41,6 +41,8 @@ pt_status pt_set_pair_coefficients(pt_md *md, pt_args *args) {
   PT_PASS(pt_finish(args));
   if (first.first > second.last)
     return PT_FAIL(PT_ERR_INPUT, "these types name no pair; give the lower ones first");
+  PT_PASS(pt_check_memory(md->ctx, (double)kinds_of(md), (double)sizeof entry * md->ctx->ranks,
+                          "pairs of atom types"));
   if (!setup->entries) PT_PASS(pt_agree(md->ctx, PT_NEW(setup->entries, kinds_of(md))));
   for (int i = first.first; i <= first.last; i++)
     for (int j = (int)pt_max(i, second.first); j <= second.last; j++)

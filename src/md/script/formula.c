@@ -7,7 +7,7 @@
 #include "md/output/keywords.h"
 #include "md/output/reference.h"
 
-enum { DEEPEST = 200 };
+enum { DEEPEST = 200, MOST_EXPANSIONS = 1000000 };
 
 typedef struct {
   pt_md *md; /* NULL where only the syntax counts */
@@ -148,6 +148,10 @@ static pt_status parse_variable(parser *p, const char *name) {
   if (!variable) {
     PT_PASS(push_number(p, NAN));
   } else if (variable->style == PT_EQUAL || variable->style == PT_PER_ATOM) {
+    if (++p->out->expansions > MOST_EXPANSIONS)
+      return PT_FAIL(PT_ERR_INPUT,
+                     "a formula uses over %d others; store some as numbers with $(...)",
+                     MOST_EXPANSIONS);
     parser inner = {p->md, variable->texts, p->depth, p->out};
     PT_PASS(parse_expression(&inner, 1));
     PT_PASS(expect(&inner, '\0'));
@@ -295,7 +299,7 @@ static pt_status parse_expression(parser *p, int binding) {
 
 pt_status pt_compile(pt_md *md, const char *text, pt_formula *formula) {
   parser p = {.md = md, .at = text, .out = formula};
-  formula->count = 0;
+  formula->count = formula->expansions = 0;
   PT_PASS(parse_expression(&p, 1));
   return expect(&p, '\0');
 }

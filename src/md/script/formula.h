@@ -9,6 +9,7 @@ enum { PT_FORMULA_STEPS = 512 };
 /* A formula in postfix order. All that is the same for every atom has become a number. */
 typedef struct {
   int count;
+  int expansions; /* of variables, while it was compiled */
   struct pt_formula_step {
     const pt_operation *operation; /* or NULL, to push the property, or else the number */
     const pt_property *property;

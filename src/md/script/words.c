@@ -3,6 +3,7 @@
 #include "md/md.h"
 
 enum { MOST_SUBSTITUTIONS = 10000 }; /* in one line; a variable's text may call for more */
+enum { LONGEST_LINE = 1 << 24 };     /* after them */
 static const char BLANKS[] = " \t\r\n\f\v";
 
 static size_t quote_length(const char *text) {
@@ -69,6 +70,9 @@ static pt_status value_in_line(pt_md *md, const char *line, char *dollar, char *
 
 static pt_status splice(pt_list *string, int64_t at, int64_t removed, const char *text) {
   const int64_t added = (int64_t)strlen(text), tail = string->count - at - removed;
+  if (removed && added > LONGEST_LINE - string->count)
+    return PT_FAIL(PT_ERR_INPUT, "its variables make the line longer than %d MiB; shorten them",
+                   LONGEST_LINE >> 20);
   if (!pt_list_extend(string, added, 1)) return PT_ERR_MEMORY;
   char *place = (char *)string->items + at;
   memmove(place + added, place + removed, (size_t)tail);

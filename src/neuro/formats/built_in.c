@@ -105,6 +105,7 @@ static pt_status connect_ring(pt_model *model, int64_t cells) {
 }
 
 pt_status pt_make_ring(pt_model *model, const char *input, const pt_neuro_options *options) {
+  enum { LEAST_CELL_BYTES = 4096 };
   const pt_cell_kind *kinds[SHAPES] = {0};
   pt_span text = pt_span_of(strchr(input, ':') + 1);
   int64_t cells = 0;
@@ -112,6 +113,9 @@ pt_status pt_make_ring(pt_model *model, const char *input, const pt_neuro_option
   if (!pt_take_integer(&text, &cells) || pt_span_length(text) || cells < 1 || cells > MOST_CELLS)
     status = PT_FAIL(PT_ERR_INPUT, "'%s' is no ring; give ring:N with N from 1 to %d", input,
                      MOST_CELLS);
+  if (status == PT_OK &&
+      pt_check_memory(model->ctx, (double)cells, LEAST_CELL_BYTES, "cells") != PT_OK)
+    pt_place_message(input, 0), status = PT_ERR_INPUT;
   PT_PASS(begin(model, "ring", cells, options, status));
   for (int k = 0; k < SHAPES && status == PT_OK; k++)
     status = add_tree_kind(model, 2 + k, &kinds[k]);

@@ -1,5 +1,7 @@
 #include "neuro/formats/spike_file.h"
 
+#include <string.h>
+
 #include "comm/collective.h"
 
 int pt_compare_spikes(const void *a, const void *b) {
@@ -89,14 +91,25 @@ done:
   return status;
 }
 
+static void print_field(const pt_journal *table, const char *text) {
+  if (!strpbrk(text, " \t\r\n\"")) {
+    pt_journal_print(table, "%s", text);
+    return;
+  }
+  pt_journal_print(table, "\"");
+  for (; *text; text++) pt_journal_print(table, *text == '"' ? "\"%c" : "%c", *text);
+  pt_journal_print(table, "\"");
+}
+
 static pt_status append(const pt_spike_file *file, const pt_list *spikes) {
   const pt_model *model = file->model;
   pt_list_sort(spikes, sizeof(pt_spike), model->sorts_by_id ? compare_by_id : pt_compare_spikes);
   for (int64_t k = 0; file->table.file && k < spikes->count; k++) {
     const pt_spike spike = ((const pt_spike *)spikes->items)[k];
     const pt_population *population = pt_population_of(model, spike.index);
-    pt_journal_print(&file->table, "%.17g %s %" PRId64 "\n", spike.time, population->name,
-                     pt_node_id(population, spike.index));
+    pt_journal_print(&file->table, "%.17g ", spike.time);
+    print_field(&file->table, population->name);
+    pt_journal_print(&file->table, " %" PRId64 "\n", pt_node_id(population, spike.index));
   }
   for (int64_t k = 0; file->spikes.id && k < model->populations.count; k++)
     PT_PASS(append_population(file, (const pt_population *)model->populations.items + k, spikes));

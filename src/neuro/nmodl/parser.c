@@ -35,7 +35,10 @@ void pt_parser_miss(pt_parser *p, const char *expected) {
   const unsigned char first = (unsigned char)*token.text.begin;
   if (first < ' ' || first > '~')
     PT_REJECT(p->job, "found the byte 0x%02x; expected %s, in ASCII", first, expected);
-  PT_REJECT(p->job, "found " PT_QUOTE "; expected %s", PT_QUOTED(token.text), expected);
+  pt_span found = token.text;
+  if (first == ',' && p->lexer.rest.begin < p->lexer.rest.end && pt_is_digit(*found.end))
+    found = (pt_span){found.begin - (token.line > 1), found.end + 1}; /* it may be a decimal one */
+  PT_REJECT(p->job, "found " PT_QUOTE "; expected %s", PT_QUOTED(found), expected);
 }
 
 void pt_parser_expect(pt_parser *p, const char *text) {

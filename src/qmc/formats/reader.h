@@ -26,6 +26,7 @@ typedef struct {
   qmc_orbital_source orbitals[QMC_SPINS];
   bool ions_repel;
 
+  const pt_context *ctx;
   bool is_legacy; /* of the project */
   double max_seconds;
   const pt_tree *clashing_listing; /* has the id of another, but not its values */

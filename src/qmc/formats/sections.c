@@ -3,6 +3,7 @@
 
 #include "base/integers.h"
 #include "qmc/formats/reader.h"
+#include "qmc/model/ensemble.h"
 
 enum { MOST_SECTIONS = 100000, USUAL_WALKERS = 8 };
 static const int64_t MOST_WALKERS = 1 << 30, MOST_STEPS = 1L << (62 - QMC_DRAW_BITS);
@@ -171,6 +172,12 @@ static void add_section(const qmc_reader *r, const request *wanted, int64_t *pre
   if (s.steps > (MOST_STEPS - s.warmup_steps) / s.blocks)
     PT_MARKUP_REFUSE(m, wanted->element, "the section has over %" PRId64 " steps; split it",
                      MOST_STEPS);
+  /* The host holds their positions twice while it deals them out. */
+  PT_MARKUP_TRY(m,
+                pt_placed_at(wanted->element,
+                             pt_check_memory(r->ctx, (double)pt_max(*present, s.samples),
+                                             2 * (double)qmc_parcel_size(3L * r->system->electrons),
+                                             "walkers")));
   if (all->count == MOST_SECTIONS)
     PT_MARKUP_REFUSE(m, wanted->element, "there are over %d sections; split the input",
                      MOST_SECTIONS);

@@ -151,7 +151,7 @@ static void read_parts(qmc_reader *r, const pt_tree *root, const outline *found)
 
 pt_status pt_qmc_input_read(pt_context *ctx, const char *path, int ranks, qmc_input *input) {
   pt_markup m = {&input->arena, ctx->log};
-  qmc_reader r = {&m, input, &input->system, ranks};
+  qmc_reader r = {&m, input, &input->system, ranks, .ctx = ctx};
   outline found = {0};
   pt_tree *root = NULL;
   PT_MARKUP_TRY(&m, PT_PRINT(m.arena, path, "%s", path));
