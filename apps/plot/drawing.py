@@ -25,10 +25,8 @@ STYLE = {
 def draw_chart(axes: Axes, chart: Chart) -> None:
     for k, curve in enumerate(chart.curves):
         colour = f"C{k if curve.label else 0}"
-        look = {"marker": "|", "linestyle": ""} if chart.is_raster else {"linewidth": 1}
-        if len(curve.x) == 1:
-            look |= {"marker": "."}
-        axes.plot(curve.x, curve.y, color=colour, label=curve.label, **look)
+        form = "|" if chart.is_raster else "-" if len(curve.x) > 1 else "."
+        axes.plot(curve.x, curve.y, form, color=colour, label=curve.label, linewidth=1)
         if curve.band:
             start, mean, error = curve.band
             span = [start, curve.x[-1]]
