@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "base/timer.h"
+
 static const double BAR_SECONDS = 0.25, FIRST_LINE_SECONDS = 5, LONGEST_LINE_SECONDS = 300;
 static const char FULL_BAR[] = "################";
 static const char CLEAR_LINE[] = "\r\033[K";
@@ -55,6 +57,13 @@ void pt_progress_show(pt_progress *progress, double now, double done, const char
     progress->next = now + fmin(elapsed, LONGEST_LINE_SECONDS);
   }
   fflush(progress->log);
+}
+
+void pt_progress_tick(pt_progress *progress, int64_t done, int64_t all, const char *doing,
+                      const char *what) {
+  const double now = pt_now();
+  if (pt_progress_due(progress, now))
+    pt_progress_show(progress, now, all > 0 ? (double)done / (double)all : 0, "%s %s", doing, what);
 }
 
 void pt_progress_end(pt_progress *progress) {

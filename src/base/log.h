@@ -25,4 +25,8 @@ static inline bool pt_progress_due(const pt_progress *progress, double now) {
 void pt_progress_show(pt_progress *progress, double now, double done, const char *format, ...)
     PT_PRINTF(4, 5);
 
+/* For a phase of the set-up, between pieces of work that are long beside a look at the clock. */
+void pt_progress_tick(pt_progress *progress, int64_t done, int64_t all, const char *doing,
+                      const char *what);
+
 void pt_progress_end(pt_progress *progress);

@@ -44,12 +44,12 @@ pt_status pt_growing_open(pt_growing_files *all, const char *path, bool append, 
   return status;
 }
 
-void pt_growing_forget(pt_growing_files *all, FILE *file) {
+void pt_growing_forget(pt_growing_files *all, FILE *file, bool may_be_continued) {
   for (int64_t k = all->files.count - 1; k >= 0; k--) {
     if (entry_at(all, k)->file != file) continue;
     pt_flush_to_disk(file);
     entry_at(all, k)->file = NULL;
-    if (!entry_at(all, k)->appends) remove_entry(all, k);
+    if (!may_be_continued) remove_entry(all, k);
   }
 }
 
@@ -94,7 +94,7 @@ static pt_status resume(const pt_growing_files *all, const entry *e, FILE *log) 
   for (int64_t k = 0; k < all->lengths.count; k++)
     if (lengths[k].key == key_of(all, e)) then = &lengths[k];
   const int64_t bytes = bytes_in(e->path);
-  if (then && bytes >= 0 && bytes < then->bytes) pt_warn_of_lost_output(log, e->path);
+  if (then && e->file && bytes >= 0 && bytes < then->bytes) pt_warn_of_lost_output(log, e->path);
   if (then && bytes > then->bytes && truncate(e->path, then->bytes) != 0)
     return pt_unwritable(e->path, errno);
   if (!e->file) return PT_OK;

@@ -8,7 +8,7 @@
 
 /* Starts as {0}. */
 typedef struct {
-  pt_list files;   /* those that are open, or that were opened to be appended to */
+  pt_list files;   /* those that are open, or may be opened again to be appended to */
   pt_list lengths; /* as the last checkpoint has them */
 } pt_growing_files;
 
@@ -17,7 +17,7 @@ pt_status pt_growing_open(pt_growing_files *all, const char *path, bool append, 
                           FILE **file);
 
 /* Before the file is closed. */
-void pt_growing_forget(pt_growing_files *all, FILE *file);
+void pt_growing_forget(pt_growing_files *all, FILE *file, bool may_be_continued);
 
 /* Before the lengths are written, all that they count is on the disk. */
 pt_status pt_growing_carry(pt_growing_files *all, pt_tape *tape);

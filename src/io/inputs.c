@@ -1,17 +1,13 @@
 #include "io/inputs.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/arena.h"
 #include "base/hash.h"
 #include "comm/collective.h"
 #include "comm/route.h"
 #include "io/stream.h"
-#include "numeric/bits.h"
 
 static _Thread_local struct {
   bool is_on;
@@ -27,6 +23,12 @@ void pt_inputs_note(const char *path) {
   if (!noted.is_on || noted.status != PT_OK) return;
   noted.status = PT_PRINT(&noted.texts, copy, "%s", path);
   if (copy) noted.status = pt_list_append(&noted.paths, (const void *)&copy, sizeof copy);
+}
+
+void pt_inputs_forget(const char *path) {
+  const char **paths = (const char **)noted.paths.items;
+  for (int64_t k = noted.paths.count - 1; k >= 0; k--)
+    if (strcmp(paths[k], path) == 0) paths[k] = paths[--noted.paths.count];
 }
 
 static int compare_paths(const void *a, const void *b) {
@@ -47,20 +49,15 @@ static void share_out(const pt_context *ctx, pt_route *route) {
   }
 }
 
-/* A pipe cannot be read again. */
-static pt_status add_file(const char *path, uint64_t *sum) {
-  struct stat about;
-  uint64_t checksum = 0;
-  if (stat(path, &about) != 0 || !S_ISREG(about.st_mode)) return PT_OK;
-  const int file = open(path, O_RDONLY | O_CLOEXEC);
-  const pt_status status =
-      file >= 0 && pt_checksum_at(file, 0, about.st_size, &checksum) ? PT_OK : pt_unreadable(path);
-  if (file >= 0) close(file);
-  *sum += pt_mix(pt_mix(checksum) + (uint64_t)about.st_size);
-  return status;
+static pt_status add_file(const char *path, bool is_chief, uint64_t *sum) {
+  const char *slash = strrchr(path, '/');
+  uint64_t hash = 0;
+  PT_PASS(pt_hash_file(path, &hash));
+  *sum += is_chief ? hash : pt_hash_word(hash, pt_span_of(slash ? slash + 1 : path));
+  return PT_OK;
 }
 
-pt_status pt_inputs_end(pt_context *ctx, pt_status status, uint64_t *hash) {
+pt_status pt_inputs_end(pt_context *ctx, pt_status status, const char *chief, uint64_t *hash) {
   if (!noted.is_on) return pt_agree(ctx, status);
   pt_route route = {PATH_MAX};
   uint64_t sum = 0;
@@ -69,7 +66,8 @@ pt_status pt_inputs_end(pt_context *ctx, pt_status status, uint64_t *hash) {
   pt_list_sort(&route.received, PATH_MAX, compare_texts);
   for (int64_t k = 0; k < route.received.count && status == PT_OK; k++) {
     const char *path = (const char *)route.received.items + k * PATH_MAX;
-    if (k == 0 || strcmp(path - PATH_MAX, path) != 0) status = add_file(path, &sum);
+    if (k == 0 || strcmp(path - PATH_MAX, path) != 0)
+      status = add_file(path, strcmp(path, chief) == 0, &sum);
   }
   *hash += (uint64_t)pt_total(ctx, (int64_t)sum);
   pt_route_destroy(&route);

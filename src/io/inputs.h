@@ -10,6 +10,10 @@ void pt_inputs_begin(const pt_context *ctx);
 /* Local. For the readers. */
 void pt_inputs_note(const char *path);
 
+/* Local. For a file that a restart does without. */
+void pt_inputs_forget(const char *path);
+
 /* Collective. Ends the noting, and agrees on `status`. Adds the contents of the files of all ranks
- * to a hash, in which neither their names nor their order count. */
-pt_status pt_inputs_end(pt_context *ctx, pt_status status, uint64_t *hash);
+ * to a hash, with their names but not their folders. `chief` is the one that the user named, whose
+ * name does not count. */
+pt_status pt_inputs_end(pt_context *ctx, pt_status status, const char *chief, uint64_t *hash);

@@ -59,7 +59,7 @@ static pt_status close_file(pt_journal *journal) {
   if (!journal->file) return PT_OK;
   const pt_status status = flush_here(journal, 0);
   if (journal->ctx->checkpoints)
-    pt_growing_forget(&journal->ctx->checkpoints->files, journal->file);
+    pt_growing_forget(&journal->ctx->checkpoints->files, journal->file, journal->may_be_continued);
   const bool is_closed = fclose(journal->file) == 0;
   journal->file = NULL;
   return is_closed || status != PT_OK ? status : pt_unwritable(journal->path, errno);
@@ -73,7 +73,7 @@ pt_status pt_journal_finish(pt_context *ctx, pt_journal *journal, pt_status stat
 
 void pt_journal_close(pt_journal *journal) {
   if (journal->file && journal->ctx->checkpoints)
-    pt_growing_forget(&journal->ctx->checkpoints->files, journal->file);
+    pt_growing_forget(&journal->ctx->checkpoints->files, journal->file, journal->may_be_continued);
   if (journal->file) fclose(journal->file);
   pt_free(journal->path);
   *journal = (pt_journal){0};

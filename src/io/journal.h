@@ -8,6 +8,7 @@ typedef struct {
   FILE *file; /* on rank 0 */
   char *path; /* on all ranks, while it is open */
   const pt_context *ctx;
+  bool may_be_continued; /* after it is closed, so that checkpoints go on noting its length */
 } pt_journal;
 
 /* Collective. During a restart it is mute, and afterwards goes on from the checkpoint. */

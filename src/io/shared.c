@@ -8,7 +8,8 @@
 enum { PIECE_BYTES = 1 << 20 };
 
 pt_status pt_shared_open(pt_context *ctx, pt_shared_file *file, const char *path) {
-  *file = (pt_shared_file){.ctx = ctx, .path = path};
+  *file =
+      (pt_shared_file){.ctx = ctx, .path = path, .progress = pt_progress_begin(ctx->log, pt_now())};
   return pt_agree(ctx, ctx->rank == 0 ? pt_reader_open(&file->reader, path) : PT_OK);
 }
 
@@ -30,6 +31,9 @@ static pt_status read_piece(pt_shared_file *file) {
 static pt_status share_piece(pt_shared_file *file) {
   pt_context *ctx = file->ctx;
   pt_list *piece = &file->piece;
+  if (piece->count >= PIECE_BYTES)
+    pt_progress_tick(&file->progress, pt_reader_position(&file->reader), file->reader.stream.bytes,
+                     "reading", file->path);
   PT_PASS(pt_agree(ctx, ctx->rank == 0 ? read_piece(file) : PT_OK));
   pt_broadcast(ctx, &piece->count, sizeof piece->count);
   PT_PASS(pt_agree(ctx, pt_list_reserve(piece, piece->count + 1, 1)));
@@ -49,6 +53,7 @@ pt_status pt_shared_line(pt_shared_file *file, pt_span *line) {
 }
 
 void pt_shared_close(pt_shared_file *file) {
+  pt_progress_end(&file->progress);
   pt_reader_close(&file->reader);
   pt_list_free(&file->piece);
 }

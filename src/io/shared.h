@@ -2,6 +2,7 @@
  * time, so it may be a pipe, and no rank holds all of it. */
 #pragma once
 
+#include "base/log.h"
 #include "comm/context.h"
 #include "io/reader.h"
 
@@ -11,6 +12,7 @@ typedef struct {
   const char *path;
   int64_t line; /* the number of the last line given out */
   pt_reader reader;
+  pt_progress progress;
   pt_list piece;
   pt_span last, rest; /* that line, and those after it */
   uint64_t hash;      /* of the lines so far, if the context keeps checkpoints */

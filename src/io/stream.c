@@ -1,6 +1,7 @@
 #include "io/stream.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,6 +9,7 @@
 
 #include "base/integers.h"
 #include "io/inputs.h"
+#include "numeric/bits.h"
 
 pt_status pt_unreadable(const char *path) {
   return PT_REFUSE(path, 0, "cannot be read: %s; check the name and its permissions",
@@ -99,4 +101,16 @@ bool pt_checksum_at(int file, int64_t offset, int64_t bytes, uint64_t *checksum)
 #endif
   }
   return true;
+}
+
+pt_status pt_hash_file(const char *path, uint64_t *hash) {
+  struct stat about;
+  *hash = 0;
+  if (stat(path, &about) != 0 || !S_ISREG(about.st_mode)) return PT_OK;
+  const int file = open(path, O_RDONLY | O_CLOEXEC);
+  const pt_status status =
+      file >= 0 && pt_checksum_at(file, 0, about.st_size, hash) ? PT_OK : pt_unreadable(path);
+  if (file >= 0) close(file);
+  *hash = pt_mix(pt_mix(*hash) + (uint64_t)about.st_size + 1);
+  return status;
 }

@@ -26,6 +26,9 @@ pt_status pt_stream_seek(pt_stream *stream, int64_t offset);
 /* The refusal for errno. */
 pt_status pt_unreadable(const char *path);
 
+/* Of the bytes of a plain file, as they are stored. It is 0 for a pipe or the like. */
+pt_status pt_hash_file(const char *path, uint64_t *hash);
+
 /* For a plain file's descriptor. Each says whether it worked, and else sets errno. The checksum is
  * a CRC-32, or 0 without zlib. */
 bool pt_read_at(int file, int64_t offset, int64_t bytes, void *into);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "comm/collective.h"
 #include "neuro/mechanisms/builtin.h"
 
@@ -59,7 +60,10 @@ static pt_status visit_nodes(pt_model *model, const pt_layout *layout, pt_kind_s
   pt_status status = PT_OK;
   const pt_cell_kind **kinds = NULL;
   PT_PASS(PT_NEW(kinds, pt_min(NODES_AT_ONCE, pt_layout_count(layout))));
+  pt_progress progress = pt_progress_begin(model->ctx->log, pt_now());
   for (int64_t first = layout->begin, count; first < layout->end; first += count) {
+    pt_progress_tick(&progress, first - layout->begin, pt_layout_count(layout), "reading",
+                     "the cells");
     const pt_population *population = pt_population_of(model, first);
     count =
         pt_min(NODES_AT_ONCE, pt_min(layout->end, population->first + population->size) - first);
@@ -71,6 +75,7 @@ static pt_status visit_nodes(pt_model *model, const pt_layout *layout, pt_kind_s
     }
   }
 done:
+  pt_progress_end(&progress);
   pt_free((void *)kinds);
   return status;
 }

@@ -60,7 +60,7 @@ static pt_status read_model(pt_neuro *neuro, const char *input) {
   if (is_built_in) status = pt_make_ring(model, input, &neuro->options);
   else if (pt_ends_with(input, ".swc")) status = pt_read_lone_cell(model, input, &neuro->options);
   else status = pt_read_sonata(model, input, &neuro->options);
-  status = pt_inputs_end(model->ctx, status, &neuro->input_hash);
+  status = pt_inputs_end(model->ctx, status, input, &neuro->input_hash);
   PT_PASS(pt_warnings_print(model->ctx, &model->warnings, status));
   return pt_neuro_check_restart(neuro);
 }

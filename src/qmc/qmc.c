@@ -77,10 +77,10 @@ static pt_status set_up(pt_context *ctx, const char *path, const pt_qmc_options 
                    .first_ranks = ctx->ranks};
   pt_snapshot *saved = pt_restart_of(ctx);
   PT_PASS(pt_restart_begin(ctx, "qmc"));
-  if (saved) pt_qmc_carry_ranks(run, &saved->tape);
+  if (saved) pt_qmc_carry_counts(run, &saved->tape);
   pt_inputs_begin(ctx);
-  PT_PASS(
-      pt_inputs_end(ctx, pt_qmc_input_read(ctx, path, run->first_ranks, input), &run->input_hash));
+  PT_PASS(pt_inputs_end(ctx, pt_qmc_input_read(ctx, path, run->first_ranks, input), path,
+                        &run->input_hash));
   PT_PASS(pt_agree(ctx, list_series(qmc)));
   run->ensemble.numbers = 3L * input->system.electrons;
   if (input->walker_path && !saved)

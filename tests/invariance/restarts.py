@@ -12,7 +12,7 @@ import unittest
 from pathlib import Path
 
 from support.command import PARTITA
-from support.restarts import CASES, DATA, STOPPED, RestartTest, content_of
+from support.restarts import CASES, DATA, MOLECULES, STOPPED, RestartTest, content_of
 
 KILLS = int(os.environ.get("PARTITA_KILLS", "3"))
 # Ranks, threads and devices.
@@ -177,6 +177,23 @@ class Md(Restarts, RestartTest):
         self.refuse(*arguments, "-var", "heat", 2)
         self.refuse("cg", "poisson7:4")
 
+    def test_a_script_that_overwrites_its_data(self):
+        """Going on twice from one checkpoint is as if the first had been killed at its end."""
+        script = MOLECULES.replace("end.data", "trimers.data").replace("run 10", "run 2\nmass * 3")
+        later = "write_data b.data\nrun 2\nclear\natom_style full\npair_style lj/cut/coul/cut 2\n"
+        later += "bond_style harmonic\nangle_style cosine\n"
+        later += "read_data b.data\nmass * 2\nwrite_data b.data\n"
+        for text, is_possible in (script, True), (MOLECULES.split("run")[0] + later, False):
+            arguments = self.fresh("molecules")
+            (self.place / "in.molecules").write_text(text)
+            self.assertEqual(self.stop_soon(*arguments).status, STOPPED)
+            expected = self.outcome(self.go(*arguments, "--restart", self.saved))
+            run = self.go(*arguments, "--restart", self.saved)
+            if is_possible:
+                self.assert_same(run, expected)
+            else:
+                self.assert_fails(run, 2, "b.data was written again")
+
     def test_a_lost_file_is_warned_of(self):
         arguments = self.stopped("liquid")
         (self.place / "atoms.txt").unlink()
@@ -198,6 +215,14 @@ class Neuro(Restarts, RestartTest):
         self.refuse_edit("channels", mod.relative_to(self.place), "\n", " \n")
         self.refuse(*self.stopped("channels")[:-1], 16)
 
+    def test_files_that_have_traded_places(self):
+        arguments = self.stopped("mixed")
+        first, second = sorted(self.place.rglob("*.swc"))[:2]
+        texts = first.read_text(), second.read_text()
+        first.write_text(texts[1])
+        second.write_text(texts[0])
+        self.refuse(*arguments)
+
 
 class Qmc(Restarts, RestartTest):
     SOLVER = "qmc"
@@ -208,6 +233,18 @@ class Qmc(Restarts, RestartTest):
     def test_another_input(self):
         self.refuse_edit("dimer", "X.xml", "\n  ", "\n ")
         self.refuse(*self.stopped("crystal")[:-1], 8)
+
+    def test_a_run_that_overwrites_its_walkers(self):
+        arguments = self.fresh("crystal")
+        path = self.place / "crystal.xml"
+        text = path.read_text().replace('move="pbyp"', 'move="pbyp" checkpoint="1"')
+        path.write_text(text)
+        self.assertEqual(self.go(*arguments).status, 0)
+        (stored,) = self.place.glob("*.config.h5")
+        path.write_text(text.replace("<qmc ", f'<mcwalkerset fileroot="{stored.name}"/><qmc '))
+        self.assertEqual(self.stop_soon(*arguments).status, STOPPED)
+        expected = self.outcome(self.go(*arguments, "--restart", self.saved))
+        self.assert_same(self.go(*arguments, "--restart", self.saved), expected)
 
     def test_seed_and_walkers_are_the_checkpoint_s(self):
         arguments = self.fresh("crystal")[:2]

@@ -2,7 +2,9 @@
 
 import json
 import os
+import pty
 import subprocess
+import time
 import unittest
 
 from support import matrices
@@ -58,6 +60,21 @@ class Usage(CommandTest):
 
 
 class Output(CommandTest):
+    def test_slow_reading_shows_progress(self):
+        rows = 300_000
+        text = f"%%MatrixMarket matrix coordinate real general\n{rows} {rows} {rows}\n"
+        text += "".join(f"{k} {k} 1\n" for k in range(1, rows + 1))
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": terminal}
+        with subprocess.Popen([PARTITA, "cg", "/dev/stdin"], **streams, text=True) as process:
+            os.close(terminal)
+            process.stdin.write(text[:-2_000_000])
+            time.sleep(0.3)
+            process.communicate(text[-2_000_000:])
+        self.assertEqual(process.returncode, 0)
+        self.assertRegex(os.read(screen, 4096).decode(), r"\[#+ +\] reading /dev/stdin")
+
     def test_the_summary_and_the_report(self):
         run = self.solve("poisson7:16", "--devices", 0, "--threads", 7, "--fixed-iterations", 10)
         expected = {"solver": "cg", "status": "ok", "ranks": RANKS, "threads": 7, "devices": 0}

@@ -48,6 +48,12 @@ group slab region slab${turn}
 fix push slab addforce $(temp) 0 0
 log turns.log append
 if "${width} > 1" then "run 3" "print 'turn ${turn} ended at $(pe)'"
+log made.txt
+echo none
+print "variable heat${turn} equal $(temp)"
+log none
+include made.txt
+echo log
 log log.lammps append
 velocity all scale $(temp*1.1)
 next turn
@@ -66,6 +72,7 @@ thermo 2
 minimize 0 0 4 100
 min_style fire
 minimize 0 0 4 100
+mass 1 2
 write_data liquid.data
 fix move all nve
 fix cool all temp/rescale 2 1 1 0 0.5

@@ -1,5 +1,6 @@
 #include "cg/formats/assemble.h"
 
+#include "base/log.h"
 #include "comm/collective.h"
 #include "comm/route.h"
 
@@ -23,6 +24,7 @@ static pt_status check_vector_shape(const pt_cg_shape *shape, pt_cg_input *input
 pt_status pt_cg_accept_shape(pt_context *ctx, const pt_cg_shape *shape, pt_cg_input *input) {
   /* Below this, rows are cheap enough to go on and name the first without a diagonal. */
   enum { MANY_ROWS = 1 << 24 };
+  input->entries = shape->entries;
   if (input->is_vector) return check_vector_shape(shape, input);
   if (shape->rows != shape->columns)
     return PT_REFUSE(input->path, shape->line,
@@ -53,6 +55,7 @@ typedef struct {
   bool symmetric;
   pt_cg_entries kept;
   pt_route route;
+  int64_t entries; /* that this rank has read */
 } assembly;
 
 /* Keeps the entry, its mirror or both, as far as their rows are this rank's. */
@@ -77,6 +80,7 @@ static pt_status read_round(assembly *a, const pt_cg_entry_source *source, bool 
     pt_cg_entry entry;
     PT_PASS(source->next(source->state, &entry, finished));
     if (*finished) break;
+    a->entries++;
     const int me = a->ctx->rank, owner = owner_of(a, entry.row);
     const int mirror_owner = a->symmetric ? owner_of(a, entry.column) : owner;
     if (owner != me) pt_route_add(&a->route, owner, &entry);
@@ -105,16 +109,22 @@ pt_status pt_cg_assemble(pt_context *ctx, const pt_cg_entry_source *source, pt_c
   const int64_t share = source->expected * (a.symmetric ? 2 : 1) / ctx->ranks;
   pt_status status, mine = pt_cg_entries_reserve(&a.kept, share + share / 16);
   bool finished = false;
+  pt_progress progress = pt_progress_begin(ctx->log, pt_now());
   /* A rank that meets a fault stays in the rounds, since a lower one may yet meet an earlier. */
-  do {
+  for (bool goes_on = true; goes_on;) {
     if (mine == PT_OK && !finished) mine = read_round(&a, source, &finished);
     PT_TRY(pt_route_exchange(ctx, &a.route, PT_OK));
     for (int64_t k = 0; mine == PT_OK && k < a.route.received.count; k++)
       mine = keep(&a, (const pt_cg_entry *)a.route.received.items + k);
-  } while (pt_any(ctx, mine == PT_OK && !finished));
+    int64_t totals[] = {mine == PT_OK && !finished, a.entries};
+    pt_totals(ctx, totals, PT_COUNT_OF(totals));
+    goes_on = totals[0];
+    pt_progress_tick(&progress, totals[1], input->entries, "reading", input->path);
+  }
   PT_TRY(pt_agree(ctx, mine));
   status = pt_agree(ctx, make_rows(&a, source, input));
 done:
+  pt_progress_end(&progress);
   pt_route_destroy(&a.route);
   pt_cg_entries_free(&a.kept);
   return status;

@@ -11,6 +11,7 @@ typedef struct {
   const char *path;
   bool is_vector;  /* of layout.total rows; else a square matrix, whose reader makes the layout */
   int64_t columns; /* of vectors: the most that may be read, and then how many were */
+  int64_t entries; /* as declared */
   pt_layout layout;
   pt_cg_csr rows; /* vectors' too, as the columns of a matrix */
 } pt_cg_input;

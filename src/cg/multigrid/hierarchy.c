@@ -1,4 +1,5 @@
 /* Builds the levels, one from the other. */
+#include "base/log.h"
 #include "cg/multigrid/multigrid.h"
 #include "cg/multigrid/setup.h"
 #include "comm/collective.h"
@@ -168,12 +169,17 @@ pt_status pt_cg_multigrid_create(const pt_cg_operator *matrix, const pt_cg_rank_
                 .null_count = matrix->options->near_null_count,
                 .near_null = near_null}};
   pt_status status = PT_OK;
+  pt_progress progress = pt_progress_begin(ctx->log, started);
   for (int k = 0; k < multigrid->level_count && status == PT_OK; k++) {
     stage next = {0};
+    /* A level takes about a quarter as long as the one before. */
+    const int64_t all = (int64_t)1 << 2 * pt_min(k, 30);
+    pt_progress_tick(&progress, all - 1, all, "building", "the multigrid");
     status = finish_level(multigrid, &now.fine, &next);
     free_stage(&now);
     now = next;
   }
+  pt_progress_end(&progress);
   free_stage(&now);
   if (status == PT_OK) status = pt_agree(ctx, create_vectors(multigrid));
   pt_timer_stop(pt_timer_named(&ctx->timers, "hierarchy"), started);

@@ -48,7 +48,7 @@ void pt_md_destroy(pt_md *md) {
 
 static pt_status run_source(pt_md *md, pt_source *source, pt_status status) {
   locale_t callers = uselocale(pt_c_locale());
-  if (status == PT_OK) status = pt_script_confirm(md, source);
+  if (status == PT_OK) status = pt_history_confirm_script(md, source);
   if (status == PT_OK) status = pt_script_run(md, source);
   if (status != PT_OK && status != PT_STOPPED)
     pt_journal_print(&md->session.console.log, "ERROR: %s\n", pt_error_message());

@@ -176,7 +176,7 @@ static pt_status run_jump(pt_md *md, pt_args *args) {
   pt_source target = {0};
   pt_status status = same_file ? pt_agree(md->ctx, pt_source_copy(&target, script->source))
                                : pt_source_load(md->ctx, &target, path);
-  if (status == PT_OK && !same_file) status = pt_script_confirm(md, &target);
+  if (status == PT_OK && !same_file) status = pt_history_confirm_script(md, &target);
   if (status == PT_OK) status = jump_to(md, &target, same_file, doubtful, args);
   pt_source_destroy(&target);
   return status;
@@ -186,7 +186,7 @@ static pt_status run_include(pt_md *md, pt_args *args) {
   pt_source source = {0};
   if (is_in_doubt(md) || is_unwritten(md, pt_peek(args))) return leave_gap(&md->session.script);
   pt_status status = pt_source_load(md->ctx, &source, pt_take_text(args, "a file"));
-  if (status == PT_OK) status = pt_script_confirm(md, &source);
+  if (status == PT_OK) status = pt_history_confirm_script(md, &source);
   if (status == PT_OK) status = pt_script_include(md, &source);
   pt_source_destroy(&source);
   return status;

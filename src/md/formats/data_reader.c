@@ -230,6 +230,7 @@ static pt_status read_file(pt_data_reader *reader) {
 pt_status pt_read_data(pt_md *md, const char *path) {
   pt_data_reader reader = {md};
   const pt_box before = md->box;
+  if (pt_replays(md)) return pt_history_replay_data(md, path);
   PT_PASS(pt_shared_open(md->ctx, &reader.file, path));
   const pt_status status = read_file(&reader);
   pt_shared_close(&reader.file);
@@ -242,5 +243,5 @@ pt_status pt_read_data(pt_md *md, const char *path) {
   pt_recount(md);
   pt_console_print(md, "  %" PRId64 " atoms\n", md->atoms);
   PT_PASS(pt_history_confirm(md, path, reader.file.hash));
-  return pt_history_note_outcome(md); /* the script may have rewritten the file since */
+  return pt_history_keep_data(md);
 }

@@ -146,9 +146,9 @@ pt_status pt_write_data(pt_md *md, const char *pattern, bool all_pairs) {
   PT_PASS(pt_need_masses(md));
   PT_PASS(pt_wrap_store(md));
   PT_PASS(pt_atoms_sort(md->ctx, &md->store.atoms, NULL, NULL));
-  pt_history_note_output(md, path.text);
   pt_status status = pt_agree(ctx, ctx->rank == 0 ? pt_output_open(&output, path.text) : PT_OK);
   if (status == PT_OK)
     status = write_sections(md, &(pt_journal){output.file, path.text}, all_pairs);
-  return pt_agree(ctx, pt_output_close(&output, status));
+  PT_PASS(pt_agree(ctx, pt_output_close(&output, status)));
+  return pt_history_note_output(md, path.text, true);
 }

@@ -45,10 +45,15 @@ pt_status pt_console_open_screen(pt_md *md, const char *path) {
 
 pt_status pt_console_open_log(pt_md *md, const char *path, bool append) {
   pt_journal *log = &md->session.console.log;
-  const pt_status status = pt_journal_finish(md->ctx, log, pt_console_flush(md));
-  if (status != PT_OK || pt_same(path, "none")) return status;
-  pt_history_note_output(md, path);
-  return pt_journal_open(md->ctx, log, path, append);
+  pt_path old;
+  snprintf(old.text, sizeof old.text, "%s", log->path ? log->path : "");
+  PT_PASS(pt_journal_finish(md->ctx, log, pt_console_flush(md)));
+  if (*old.text) PT_PASS(pt_history_note_output(md, old.text, true));
+  if (pt_same(path, "none")) return PT_OK;
+  PT_PASS(pt_history_note_output(md, path, false));
+  PT_PASS(pt_journal_open(md->ctx, log, path, append));
+  log->may_be_continued = true;
+  return PT_OK;
 }
 
 pt_status pt_console_flush(pt_md *md) {

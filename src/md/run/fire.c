@@ -2,7 +2,7 @@
 #include "md/run/minimize.h"
 
 #define FIRST_MIXING 0.25
-enum { PATIENCE = 20, MOST_UPHILL = 2000 };
+static const double PATIENCE = 20, MOST_UPHILL = 2000;
 
 /* Its memory. TURNED_AT is the last step that went uphill, and UPHILL counts those in a row. */
 enum { TIMESTEP, MIXING, TURNED_AT, UPHILL };
@@ -27,7 +27,7 @@ static void adapt(pt_md *md, double *now) {
   pt_blend_columns(md, PT_VELOCITY, 0, 0, PT_FORCE);
   now[TURNED_AT] = (double)md->step;
   now[UPHILL]++;
-  if (md->step - md->first_step <= PATIENCE) return;
+  if ((double)(md->step - md->first_step) <= PATIENCE) return;
   now[MIXING] = FIRST_MIXING;
   if (0.5 * now[TIMESTEP] >= 0.02 * md->timestep) now[TIMESTEP] *= 0.5;
 }

@@ -2,8 +2,14 @@
 
 #include "base/hash.h"
 #include "io/checkpoint.h"
+#include "io/stream.h"
 #include "md/modules/module.h"
 #include "md/script/formula.h"
+
+typedef struct {
+  uint64_t key;
+  uint64_t hash; /* of what was last written; or 0 */
+} output;
 
 static pt_history *history_of(pt_md *md) {
   return md->ctx->checkpoints && !md->session.script.rehearsal ? &md->session.history : NULL;
@@ -14,7 +20,7 @@ bool pt_replays(const pt_md *md) { return md->session.history.events.is_read; }
 void pt_history_carry(pt_history *history, pt_tape *tape) {
   if (history->events.status != PT_OK) tape->status = history->events.status;
   pt_carry_list(tape, &history->events.words, sizeof(uint64_t));
-  pt_carry_list(tape, &history->written, sizeof(uint64_t));
+  pt_carry_list(tape, &history->written, sizeof(output));
 }
 
 pt_status pt_history_begin(pt_md *md) {
@@ -22,7 +28,7 @@ pt_status pt_history_begin(pt_md *md) {
   if (!shot) return PT_OK;
   PT_PASS(pt_restart_begin(md->ctx, "md"));
   pt_history_carry(&md->session.history, &shot->tape);
-  md->session.history.events.is_read = true;
+  md->session.history.events.is_read = md->session.history.is_restarted = true;
   return pt_restart_check(md->ctx, PT_OK);
 }
 
@@ -48,18 +54,61 @@ pt_status pt_history_evaluate(pt_md *md, const char *formula, double *value) {
   return check_events(md);
 }
 
-static bool was_written(const pt_history *history, const char *path) {
-  const uint64_t key = pt_hash_word(0, pt_span_of(path)), *keys = history->written.items;
-  for (int64_t k = history->written.count - 1; k >= 0; k--)
-    if (keys[k] == key) return true;
-  return false;
+static output *find_output(const pt_md *md, const char *path) {
+  const pt_list *written = &md->session.history.written;
+  const uint64_t key = path ? pt_hash_word(0, pt_span_of(path)) : 0;
+  for (int64_t k = written->count - 1; k >= 0 && path; k--)
+    if (((output *)written->items)[k].key == key) return (output *)written->items + k;
+  return NULL;
+}
+
+bool pt_history_has_written(const pt_md *md, const char *path) { return find_output(md, path); }
+
+static pt_status hash_output(pt_md *md, const char *path, uint64_t *hash) {
+  PT_PASS(pt_agree(md->ctx, md->ctx->rank == 0 ? pt_hash_file(path, hash) : PT_OK));
+  pt_broadcast(md->ctx, hash, sizeof *hash);
+  return PT_OK;
+}
+
+/* The killed job may have got further, and written it again. */
+static pt_status check_output(pt_md *md, const char *path, const output *then) {
+  uint64_t now = 0;
+  if (!then || !then->hash || !md->session.history.is_restarted || pt_replays(md)) return PT_OK;
+  PT_PASS(hash_output(md, path, &now));
+  if (now == then->hash) return PT_OK;
+  return PT_FAIL(PT_ERR_INPUT,
+                 "%s was written again after the checkpoint; put back the file of then, or give "
+                 "the script a new name for each turn",
+                 path);
 }
 
 pt_status pt_history_confirm(pt_md *md, const char *path, uint64_t hash) {
   pt_history *history = history_of(md);
   if (!history) return PT_OK;
-  if (path && was_written(history, path)) pt_carried(&history->events, 0);
+  const output *written = find_output(md, path);
+  PT_PASS(check_output(md, path, written));
+  if (written) pt_carried(&history->events, 0);
   else pt_carry_same(&history->events, hash);
+  return check_events(md);
+}
+
+static void carry_text(pt_list *text, pt_tape *tape) {
+  const int64_t length = pt_carried(tape, text->count), words = length / 8 + 1;
+  if (tape->status == PT_OK) tape->status = pt_list_reserve(text, 8 * words, 1);
+  if (tape->status != PT_OK) return;
+  text->count = length;
+  memset((char *)text->items + length, 0, (size_t)(8 * words - length));
+  pt_carry_words(tape, text->items, words);
+}
+
+pt_status pt_history_confirm_script(pt_md *md, pt_source *source) {
+  pt_history *history = history_of(md);
+  const char *text = source->text.items ? source->text.items : "";
+  if (!history) return PT_OK;
+  PT_PASS(pt_history_confirm(md, source->name,
+                             pt_hash_word(0, (pt_span){text, text + source->text.count})));
+  if (pt_carried(&history->events, pt_history_has_written(md, source->name)))
+    carry_text(&source->text, &history->events);
   return check_events(md);
 }
 
@@ -68,11 +117,15 @@ void pt_history_note_line(pt_md *md, const char *line) {
   if (history) history->lines = pt_hash_word(history->lines, pt_span_of(line));
 }
 
-void pt_history_note_output(pt_md *md, const char *path) {
-  pt_history *history = history_of(md);
-  if (!history || pt_replays(md) || was_written(history, path)) return;
-  const uint64_t key = pt_hash_word(0, pt_span_of(path));
-  if (PT_APPEND(&history->written, key) != PT_OK) history->events.status = PT_ERR_MEMORY;
+pt_status pt_history_note_output(pt_md *md, const char *path, bool is_whole) {
+  if (!md->ctx->checkpoints || pt_replays(md)) return PT_OK;
+  const output fresh = {pt_hash_word(0, pt_span_of(path))};
+  if (!find_output(md, path))
+    PT_PASS(pt_agree(md->ctx, PT_APPEND(&md->session.history.written, fresh)));
+  if (md->session.script.rehearsal) return PT_OK;
+  uint64_t *hash = &find_output(md, path)->hash;
+  *hash = 0;
+  return is_whole ? hash_output(md, path, hash) : PT_OK;
 }
 
 /* Its kind is the script's to set. */

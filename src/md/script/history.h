@@ -11,13 +11,15 @@
 
 #include "base/tape.h"
 #include "md/model/box.h"
+#include "md/script/source.h"
 
 /* Starts as {0}. */
 typedef struct {
   pt_tape events;  /* read during a replay, and written after it */
-  pt_list written; /* hashes of the paths that the script has written to */
-  uint64_t lines;  /* a hash of the commands so far */
-  pt_box box;      /* the last among the events */
+  pt_list written; /* the files that the script has written, or says that it will */
+  bool is_restarted;
+  uint64_t lines; /* a hash of the commands so far */
+  pt_box box;     /* the last among the events */
 } pt_history;
 
 /* Whether the script is being replayed. */
@@ -37,8 +39,20 @@ pt_status pt_history_evaluate(pt_md *md, const char *formula, double *value);
  * NULL. */
 pt_status pt_history_confirm(pt_md *md, const char *path, uint64_t hash);
 
+/* Collective. The same for a script that was just loaded. In a replay, one that the script wrote
+ * gets its text of then. */
+pt_status pt_history_confirm_script(pt_md *md, pt_source *source);
+
+/* Collective. After read_data; and in its place. */
+pt_status pt_history_keep_data(pt_md *md);
+pt_status pt_history_replay_data(pt_md *md, const char *path);
+
 void pt_history_note_line(pt_md *md, const char *line);
-void pt_history_note_output(pt_md *md, const char *path);
+
+/* Collective. For a file that the script may read later: before it is written, and once it
+ * `is_whole`. A rehearsal calls it too. */
+pt_status pt_history_note_output(pt_md *md, const char *path, bool is_whole);
+bool pt_history_has_written(const pt_md *md, const char *path);
 
 /* Collective. After a command that may have changed the box or the step, or in its place. */
 pt_status pt_history_note_outcome(pt_md *md);

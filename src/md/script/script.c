@@ -1,6 +1,5 @@
 #include "md/script/script.h"
 
-#include "base/hash.h"
 #include "md/commands/command.h"
 #include "md/script/words.h"
 
@@ -67,6 +66,8 @@ static pt_status carry_out(pt_md *md, pt_args *args) {
   const pt_command *command = NULL;
   PT_PASS(pt_check_command(args, &command));
   if (md->session.script.rehearsal) PT_PASS(rehearse_ids(md, *args));
+  if (md->session.script.rehearsal && pt_same(command->name, "write_data") && pt_more(args))
+    PT_PASS(pt_history_note_output(md, pt_peek(args), false));
   if (!command->run || (md->session.script.rehearsal && command->when != PT_ALSO_IN_REHEARSAL))
     return PT_OK;
   if (command->when == PT_BEFORE_BOX && md->has_box)
@@ -83,13 +84,6 @@ static pt_status carry_out(pt_md *md, pt_args *args) {
   const bool has_outcome = command->only_moves_atoms && (status == PT_OK || status == PT_STOPPED);
   if (has_outcome) PT_PASS(pt_history_note_outcome(md));
   return status;
-}
-
-pt_status pt_script_confirm(pt_md *md, const pt_source *source) {
-  const char *text = source->text.items;
-  if (!md->ctx->checkpoints || !text) return PT_OK;
-  return pt_history_confirm(md, source->name,
-                            pt_hash_word(0, (pt_span){text, text + source->text.count}));
 }
 
 static pt_status interpret(pt_md *md, char *line, pt_list *expanded, pt_args *args) {

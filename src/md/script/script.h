@@ -31,9 +31,6 @@ typedef struct {
 /* Rehearses a script, and then runs it. */
 pt_status pt_script_run(pt_md *md, pt_source *source);
 
-/* Refuses a restart if a script that was just loaded is not the one of then. */
-pt_status pt_script_confirm(pt_md *md, const pt_source *source);
-
 /* For the commands include and if. */
 pt_status pt_script_include(pt_md *md, pt_source *source);
 pt_status pt_script_do(pt_md *md, const char *line);

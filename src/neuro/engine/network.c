@@ -53,7 +53,7 @@ static pt_ordering faster_ordering(const builder *b) {
 
 static pt_status build_part(void *argument, int k) {
   const builder *b = argument;
-  return pt_part_build(&b->network->part[k], &b->blueprint);
+  return pt_part_build(&b->network->part[k], &b->blueprint, k ? NULL : b->network->model->ctx->log);
 }
 
 /* Asks the owner of each source that this rank hears. */

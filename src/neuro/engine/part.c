@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/log.h"
+
 /* A host block is whole pieces' worth of cells, with at least this many nodes. */
 enum { BLOCK_NODES = 2048, TRIED_BLOCKS = 4 };
 
@@ -58,9 +60,15 @@ pt_status pt_part_try_orderings(const pt_part *part, const pt_model *model,
   return status;
 }
 
-pt_status pt_part_build(pt_part *part, const pt_blueprint *blueprint) {
-  for (int64_t k = 0; k < part->blocks.count; k++)
-    PT_PASS(pt_block_build(pt_block_of(part, k), blueprint, &part->connections));
+pt_status pt_part_build(pt_part *part, const pt_blueprint *blueprint, FILE *log) {
+  pt_progress progress = pt_progress_begin(log, pt_now());
+  pt_status status = PT_OK;
+  for (int64_t k = 0; k < part->blocks.count && status == PT_OK; k++) {
+    pt_progress_tick(&progress, k, part->blocks.count, "building", "the cells");
+    status = pt_block_build(pt_block_of(part, k), blueprint, &part->connections);
+  }
+  pt_progress_end(&progress);
+  PT_PASS(status);
   PT_PASS(pt_point_cells_build(&part->points, blueprint, &part->connections));
   pt_list_sort(&part->connections, sizeof(pt_connection), pt_compare_int64);
   return PT_OK;

@@ -27,7 +27,8 @@ pt_status pt_part_plan(pt_part *part, const pt_model *model, int number);
 pt_status pt_part_try_orderings(const pt_part *part, const pt_model *model,
                                 double seconds[PT_ORDERING_WARP + 1]);
 
-pt_status pt_part_build(pt_part *part, const pt_blueprint *blueprint);
+/* `log` is for its progress, or NULL. */
+pt_status pt_part_build(pt_part *part, const pt_blueprint *blueprint, FILE *log);
 void pt_part_destroy(pt_part *part);
 
 /* Queues the events that the stimuli and spikes set off here. */

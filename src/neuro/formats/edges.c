@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/log.h"
 #include "comm/collective.h"
 
 enum { ROWS_AT_ONCE = 1 << 14 };
@@ -159,6 +160,7 @@ static pt_status run_pass(pass p) {
   pt_status status = PT_OK;
   pt_context *ctx = p.s->model->ctx;
   const int64_t end = pt_share_start(p.store->size, ctx->rank + 1, ctx->ranks);
+  pt_progress progress = pt_progress_begin(ctx->log, pt_now());
   p.route.record_size = sizeof(int64_t);
   for (int64_t row = pt_share_start(p.store->size, ctx->rank, ctx->ranks);
        row < end && status == PT_OK; row += ROWS_AT_ONCE)
@@ -168,8 +170,11 @@ static pt_status run_pass(pass p) {
   if (status == PT_OK)
     status = pt_order_by_index(p.s, p.store, p.is_for_sources ? p.facts->source : p.facts->target,
                                p.is_for_sources, own);
-  for (int64_t k = 0; k < own->count && status == PT_OK; k += ROWS_AT_ONCE)
+  for (int64_t k = 0; k < own->count && status == PT_OK; k += ROWS_AT_ONCE) {
+    pt_progress_tick(&progress, k, own->count, "reading", p.store->group.path);
     status = read_rows(&p, (const int64_t *)own->items + k, pt_min(ROWS_AT_ONCE, own->count - k));
+  }
+  pt_progress_end(&progress);
   pt_route_destroy(&p.route);
   return pt_agree(ctx, status);
 }

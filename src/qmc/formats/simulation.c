@@ -5,6 +5,7 @@
 
 #include "base/integers.h"
 #include "comm/collective.h"
+#include "io/inputs.h"
 #include "qmc/formats/input.h"
 #include "qmc/formats/reader.h"
 #include "qmc/formats/walker_file.h"
@@ -121,9 +122,12 @@ static void read_start(qmc_reader *r, const outline *found) {
   if (!root) return;
   PT_MARKUP_TRY(m, PT_PRINT(m->arena, input->walker_path, "%s%s", root->text,
                             pt_ends_with(root->text, ".config.h5") ? "" : ".config.h5"));
+  /* A restart knows their number, and the run may have rewritten the file. */
+  if (input->stored_walkers || !pt_markup_ok(m)) return;
   PT_MARKUP_TRY(
       m, pt_placed_at(root, pt_qmc_count_stored_walkers(input->walker_path, r->system->electrons,
                                                         &input->stored_walkers)));
+  pt_inputs_forget(input->walker_path);
 }
 
 static void read_parts(qmc_reader *r, const pt_tree *root, const outline *found) {

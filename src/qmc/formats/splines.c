@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/integers.h"
+#include "base/log.h"
 #include "comm/collective.h"
 #include "io/hdf5.h"
 #include "qmc/formats/reader.h"
@@ -266,7 +267,8 @@ static void plan_table(const qmc_reader *r, source *s, qmc_orbitals *orbitals) {
   fill_bands(r, s, orbitals);
 }
 
-static pt_status fit_states(const source *s, const qmc_splines *set) {
+static pt_status fit_states(const source *s, const qmc_splines *set, FILE *log) {
+  pt_progress progress = pt_progress_begin(log, pt_now());
   qmc_spline_fitter *fitter = NULL;
   double *coefficients = NULL;
   pt_status status;
@@ -274,6 +276,7 @@ static pt_status fit_states(const source *s, const qmc_splines *set) {
   PT_TRY(PT_NEW(coefficients, 2 * s->waves.count));
   for (int64_t k = 0; k < s->states.count; k++) {
     const state *next = (const state *)s->states.items + k;
+    pt_progress_tick(&progress, k, s->states.count, "fitting splines to", s->file.path);
     char name[NAME_SIZE];
     snprintf(name, sizeof name, "electrons/kpoint_%d/spin_%" PRId64 "/state_%d/psi_g",
              next->k_point, s->spin, next->band);
@@ -281,6 +284,7 @@ static pt_status fit_states(const source *s, const qmc_splines *set) {
     pt_qmc_fit(fitter, &next->bloch, coefficients);
   }
 done:
+  pt_progress_end(&progress);
   pt_free(coefficients);
   pt_qmc_fitter_destroy(fitter);
   return status;
@@ -303,7 +307,7 @@ static pt_status read_set(pt_context *ctx, const qmc_reader *r, int spin) {
   PT_TRY(pt_node_memory_create(ctx, (size_t)qmc_table_size(&orbitals->splines) * sizeof(double),
                                table));
   orbitals->splines.table = table->data;
-  PT_TRY(pt_agree(ctx, ctx->rank == 0 ? fit_states(&s, &orbitals->splines) : PT_OK));
+  PT_TRY(pt_agree(ctx, ctx->rank == 0 ? fit_states(&s, &orbitals->splines, ctx->log) : PT_OK));
   pt_node_memory_publish(ctx, table);
 done:
   pt_list_free(&s.states);

@@ -8,7 +8,10 @@
 
 enum { WORD = sizeof(uint64_t) };
 
-void pt_qmc_carry_ranks(qmc_run *run, pt_tape *tape) { PT_CARRY_NARROW(tape, run->first_ranks); }
+void pt_qmc_carry_counts(qmc_run *run, pt_tape *tape) {
+  PT_CARRY_NARROW(tape, run->first_ranks);
+  PT_CARRY(tape, run->input->stored_walkers);
+}
 
 static void carry_series(pt_qmc_series *s, pt_tape *tape) {
   void *const fields[] = {&s->energy,           &s->error,      &s->variance, &s->acceptance,
@@ -87,7 +90,7 @@ static pt_status save_walkers(const qmc_walk *walk, pt_snapshot *shot) {
 
 static pt_status save(void *argument, pt_snapshot *shot) {
   qmc_walk *walk = argument;
-  pt_qmc_carry_ranks(walk->run, &shot->tape);
+  pt_qmc_carry_counts(walk->run, &shot->tape);
   pt_qmc_carry_run(walk->run, &shot->tape);
   carry_walk(walk, &shot->tape);
   walk->carry_method(walk->method, &shot->tape);

@@ -4,7 +4,7 @@
 #include "qmc/run/section.h"
 
 /* Local. What a restart needs before it reads the input; and then before the section begins. */
-void pt_qmc_carry_ranks(qmc_run *run, pt_tape *tape);
+void pt_qmc_carry_counts(qmc_run *run, pt_tape *tape);
 void pt_qmc_carry_run(qmc_run *run, pt_tape *tape);
 
 /* In place of dealing the walkers. */
