@@ -12,6 +12,7 @@ typedef struct {
 static inline void pt_hash_add(pt_hash *hash, pt_span bytes) {
   uint64_t a = hash->halves[0] + 1, b = hash->halves[1] + (uint64_t)pt_span_length(bytes);
   for (const char *c = bytes.begin; c < bytes.end; c++) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): bytes of numbers. */
     a = (a ^ (unsigned char)*c) * 0x9e3779b97f4a7c15U;
     b = (b + a) * 0xd6e8feb86659fd93U;
     b ^= b >> 29;

@@ -19,8 +19,8 @@ void pt_carry_words(pt_tape *tape, void *words, int64_t count);
 /* For a double or a 64-bit integer, or an array or struct of nothing else. */
 #define PT_CARRY(tape, field)                                                                      \
   do {                                                                                             \
-    _Static_assert(sizeof(field) % sizeof(uint64_t) == 0, "use PT_CARRY_NARROW");                  \
-    pt_carry_words(tape, &(field), sizeof(field) / (sizeof(uint64_t)));                            \
+    _Static_assert(sizeof(field) % 8 == 0, "use PT_CARRY_NARROW");                                 \
+    pt_carry_words(tape, &(field), sizeof(field) >> 3);                                            \
   } while (0)
 
 /* For a flag, an enum or a narrower integer. */

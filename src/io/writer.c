@@ -130,8 +130,9 @@ pt_status pt_prepare_replacing(const char *path) {
   if (!*out.draft)
     return PT_FAIL(PT_ERR_OUTPUT, "%s: cannot be written: it is no plain file; name one", path);
   DIR *folder = opendir(dirname(out.draft));
-  for (const struct dirent *each; folder && (each = readdir(folder));)
-    if (is_draft_of(each->d_name, basename(out.target))) unlinkat(dirfd(folder), each->d_name, 0);
+  const int place = folder ? dirfd(folder) : -1;
+  for (const struct dirent *each; place >= 0 && (each = readdir(folder));)
+    if (is_draft_of(each->d_name, basename(out.target))) unlinkat(place, each->d_name, 0);
   if (folder) closedir(folder);
   return pt_try_writing(path);
 }

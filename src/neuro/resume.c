@@ -49,7 +49,7 @@ static pt_status rewrite_spikes(pt_neuro *neuro) {
   const pt_spike *spikes = neuro->kept_spikes.items;
   pt_list_sort(&neuro->kept_spikes, sizeof *spikes, pt_compare_spikes);
   for (int64_t turn = 1, k = 0; turn <= REWRITES; turn++) {
-    const double end = neuro->network.time * (double)turn / REWRITES;
+    const double end = neuro->network.time * (double)turn / (double)REWRITES;
     pt_status status = PT_OK;
     for (; k < neuro->kept_spikes.count && spikes[k].time <= end && status == PT_OK; k++)
       status = PT_APPEND(&neuro->spike_file.waiting, spikes[k]);

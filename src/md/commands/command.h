@@ -6,6 +6,7 @@
 
 typedef enum { PT_ANY_TIME, PT_BEFORE_BOX, PT_AFTER_BOX, PT_ALSO_IN_REHEARSAL } pt_command_time;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tables leave out the last fields. */
 typedef struct {
   const char *name;
   const char *usage; /* as usage.h describes it */

@@ -8,7 +8,7 @@
 pt_status pt_read_data(pt_md *md, const char *path);
 
 /* With `all_pairs`, gives the coefficients of every pair of types, and not only of like ones. */
-pt_status pt_write_data(pt_md *md, const char *path, bool all_pairs);
+pt_status pt_write_data(pt_md *md, const char *pattern, bool all_pairs);
 
 /* Between the reader's parts. Every rank parses every line, and keeps the atoms whose home it is.
  */
