@@ -21,6 +21,10 @@ add_compile_options(${PARTITA_ARITHMETIC_FLAGS} -Wall -Wextra -Wno-missing-field
 
 # For the source, but not for the tests.
 set(PARTITA_TYPE_CHECKS -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+if(PARTITA_MPI_IS_MPICH AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # MPICH's MPI_STATUSES_IGNORE is the address 1, which gcc takes for an array without room.
+  list(APPEND PARTITA_TYPE_CHECKS -Wno-stringop-overflow)
+endif()
 if(PARTITA_WERROR)
   list(APPEND PARTITA_TYPE_CHECKS -Werror)
 endif()
