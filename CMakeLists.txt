@@ -12,6 +12,7 @@ option(PARTITA_APPS "Build the command, the examples and the benchmarks" ${PROJE
 option(PARTITA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PARTITA_WERROR "Treat warnings as errors" OFF)
 option(PARTITA_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(PARTITA_FUZZ "Build for libFuzzer; needs clang" OFF)
 set(PARTITA_OFFLOAD none CACHE STRING "Devices to build kernels for: none, host, nvidia or amd")
 set(PARTITA_GPU_ARCH "" CACHE STRING "Their architecture; default sm_90 or gfx90a")
 set(PARTITA_CUDA_DIR "$ENV{PARTITA_CUDA_DIR}" CACHE PATH "A CUDA 12, for nvidia")

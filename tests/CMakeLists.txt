@@ -356,3 +356,7 @@ if(tests_checkpoints)
     partita_group(checkpoints 3,1,0)
   endif()
 endif()
+
+if(tests_checkpoints AND PT_HAVE_FFTW AND NOT PT_HAVE_OFFLOAD)
+  add_subdirectory(fuzz)
+endif()

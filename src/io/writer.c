@@ -96,6 +96,14 @@ bool pt_flush_to_disk(FILE *file) {
   return !ferror(file);
 }
 
+/* So that a new name outlasts a loss of power. Not every file system can. */
+static void flush_folder_of(char *path) {
+  const int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return;
+  fsync(folder);
+  close(folder);
+}
+
 pt_status pt_output_close(pt_output *out, pt_status status) {
   if (!out->file) return status;
   const bool keeps = *out->draft && status == PT_OK;
@@ -104,6 +112,7 @@ pt_status pt_output_close(pt_output *out, pt_status status) {
   out->file = NULL;
   if (keeps && !error && rename(out->draft, out->target) != 0) error = errno;
   if (*out->draft && (error || !keeps)) remove(out->draft);
+  else if (keeps) flush_folder_of(out->draft);
   return error && status == PT_OK ? pt_unwritable(out->path, error) : status;
 }
 
