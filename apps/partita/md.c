@@ -8,6 +8,7 @@
 static struct {
   const char *script, *log, *screen;
   int echo;
+  bool checks, lists_commands;
   double host_share;
   word_lists variables, hints;
 } wanted = {.echo = 2};
@@ -35,6 +36,10 @@ static const option OPTIONS[] = {
     {"-kokkos", "on|off...", .lists = &wanted.hints},
     {"-nocite", NULL, .flag = &(bool){false}},
     {"-nc", NULL, .flag = &(bool){false}},
+    {"--check", NULL, "list all in the script that is not supported, and run nothing",
+     .flag = &wanted.checks},
+    {"--commands", NULL, "print the form of each command and style",
+     .flag = &wanted.lists_commands},
     {"--host-share", "FRACTION", "of a rank's atoms, for the host beside its devices (0)",
      .real = &wanted.host_share},
     {0}};
@@ -67,15 +72,17 @@ static pt_status check_arguments(const invocation *call) {
 static pt_status run_script(const invocation *call, pt_md *md) {
   static const char *const ECHOES[] = {"echo none", "echo screen", "echo log", "echo both"};
   pt_status status = pt_md_run_text(md, ECHOES[wanted.echo], NULL);
-  if (status == PT_OK && wanted.log) status = pt_md_open_log(md, wanted.log);
-  if (!wanted.log && pt_md_open_log(md, "log.lammps") != PT_OK && call->prints)
+  if (status == PT_OK && wanted.log && !wanted.checks) status = pt_md_open_log(md, wanted.log);
+  if (!wanted.log && !wanted.checks && pt_md_open_log(md, "log.lammps") != PT_OK && call->prints)
     fprintf(stderr, "partita: warning: there will be no log: %s\n", pt_error_message());
   for (int k = 0; k < wanted.variables.count && status == PT_OK; k++) {
     const word_list *words = &wanted.variables.lists[k];
     status =
         pt_md_define(md, words->first[0], (const char *const *)words->first + 1, words->count - 1);
   }
-  return status == PT_OK ? pt_md_run_file(md, wanted.script) : status;
+  if (status != PT_OK) return status;
+  return wanted.checks ? pt_md_check_file(md, wanted.script, stderr)
+                       : pt_md_run_file(md, wanted.script);
 }
 
 static void summarise(invocation *call, const pt_md_state *state) {
@@ -87,6 +94,9 @@ static void summarise(invocation *call, const pt_md_state *state) {
 
 static pt_status run(invocation *call) {
   pt_md *md = NULL;
+  if (wanted.lists_commands && call->prints) pt_md_print_commands(stdout);
+  if (wanted.lists_commands) return PT_OK;
+  if (wanted.checks) wanted.screen = NULL;
   pt_status status = check_arguments(call);
   call->prints = call->prints && !wanted.screen;
   if (status == PT_OK)
@@ -99,11 +109,13 @@ static pt_status run(invocation *call) {
   if (status != PT_OK) complain("%s", pt_error_message());
   const pt_md_state *state = md ? pt_md_describe(md) : &(pt_md_state){0};
   summarise(call, state);
-  if (status == PT_OK && call->prints) {
+  if (status == PT_OK && call->prints && wanted.checks) {
+    printf("All commands are supported.\n");
+  } else if (status == PT_OK && call->prints) {
     print_placement(call->ctx);
     printf("%-19s%s\n", "digest", state->digest);
   }
-  if (status == PT_OK) print_report(call);
+  if (status == PT_OK && !wanted.checks) print_report(call);
   pt_md_destroy(md);
   return status;
 }

@@ -32,6 +32,14 @@ PT_API pt_status pt_md_run_file(pt_md *md, const char *path);
  * Messages call it `name`, or with NULL name no place. */
 PT_API pt_status pt_md_run_text(pt_md *md, const char *text, const char *name);
 
+/** Collective. Reads a script as pt_md_run_file does, and runs none of it. Rank 0 prints a line to
+ * `faults`, unless that is NULL, for each command that would be refused. Gives PT_ERR_INPUT if
+ * there is any. */
+PT_API pt_status pt_md_check_file(pt_md *md, const char *path, FILE *faults);
+
+/** Local. Prints the form of each command and style, a line for each. */
+PT_API void pt_md_print_commands(FILE *out);
+
 /** Collective. Opens the log, as the command `log` does, whatever characters `path` has. */
 PT_API pt_status pt_md_open_log(pt_md *md, const char *path);
 

@@ -14,7 +14,7 @@ enum { PT_DIRECTORY_VALUE_LIMIT = 64 };
   ((pt_directory){{.record_size = sizeof(int64_t) + (value_size)},                                 \
                   {.record_size = 3 * sizeof(int64_t)}})
 
-/* Local. No two entries have the same key. */
+/* Local. Entries with the same key must have the same value. */
 void pt_directory_publish(const pt_context *ctx, pt_directory *directory, int64_t key,
                           const void *value);
 

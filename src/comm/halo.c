@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "comm/halo_plan.h"
+#include "device/loops.h"
 
 typedef struct {
   pt_halo *halo;
@@ -25,8 +26,8 @@ static double *landing(const exchange *x, const pt_link *receipt) {
   return x->own[receipt->part] + (position < 0 ? position : position + part->owned) * x->width;
 }
 
-static const double *staged(const exchange *x, const pt_link *send) {
-  return (const double *)x->halo->part[send->part].outbox.host + send->at * x->width;
+static double *staged(const exchange *x, const pt_link *send) {
+  return (double *)x->halo->part[send->part].outbox.host + send->at * x->width;
 }
 
 static void copy_from_local_parts(const exchange *x, int k) {
@@ -146,4 +147,62 @@ void pt_halo_exchange(pt_halo *halo, double *const *own, const pt_halo_tasks *ta
     if (tasks->during.run) pt_run_parts(ctx, halo->parts, &tasks->during);
   }
   pt_run_parts(ctx, halo->parts, &after);
+}
+
+static void send_back(exchange *x) {
+  pt_halo *halo = x->halo;
+  pt_context *ctx = halo->ctx;
+  MPI_Request *requests = (MPI_Request *)halo->requests.items;
+  for (int64_t k = 0; k < halo->sends.count; k++) {
+    const pt_link *send = (const pt_link *)halo->sends.items + k;
+    if (send->peer_rank == ctx->rank) continue;
+    MPI_Irecv(staged(x, send), send->count * x->width, MPI_UINT64_T, send->peer_rank, PT_TAG_HALO,
+              ctx->comm, &requests[x->requests++]);
+  }
+  for (int k = 0; k < halo->parts; k++) {
+    const pt_halo_part *part = &halo->part[k];
+    if (!part->inbox) continue;
+    const int64_t lower = part->lower_ghosts, upper = part->ghosts - lower;
+    pt_download(&part->place, part->inbox, x->own[k] - lower * x->width, bytes_of(x, lower));
+    pt_download(&part->place, part->inbox + lower * x->width, x->own[k] + part->owned * x->width,
+                bytes_of(x, upper));
+  }
+  for (int64_t k = 0; k < halo->receipts.count; k++) {
+    const pt_link *receipt = (const pt_link *)halo->receipts.items + k;
+    if (receipt->source) {
+      memcpy(staged(x, receipt->source), landing(x, receipt), bytes_of(x, receipt->count));
+      continue;
+    }
+    MPI_Isend(landing(x, receipt), receipt->count * x->width, MPI_UINT64_T, receipt->peer_rank,
+              PT_TAG_HALO, ctx->comm, &requests[x->requests++]);
+    pt_count_sent(ctx, bytes_of(x, receipt->count));
+  }
+  wait_for_messages(x);
+}
+
+static pt_status add_outbox(void *argument, int k) {
+  const exchange *x = argument;
+  const pt_halo_part *part = &x->halo->part[k];
+  const int64_t width = x->width, kept = part->kept.count, from = kept ? part->kept.from : 0;
+  const int32_t *sent = part->sent_there.data;
+  const uint64_t *arrived = part->outbox.host;
+  uint64_t *outbox = part->outbox.data, *own = (uint64_t *)x->own[k];
+  pt_upload(&part->place, outbox, arrived, bytes_of(x, from));
+  pt_upload(&part->place, outbox + (from + kept) * width, arrived + (from + kept) * width,
+            bytes_of(x, part->sent.count - from - kept));
+  const uint64_t *images = own + (part->owned + part->ghosts) * width;
+  PT_EACH(&part->place.exec, i, part->sent.count, {
+    const uint64_t *words =
+        i >= from && i < from + kept ? images + (i - from) * width : outbox + i * width;
+    for (int64_t w = 0; w < width; w++) PT_ADD_WORD(&own[sent[i] * width + w], words[w]);
+  });
+  return PT_OK;
+}
+
+void pt_halo_add_back(pt_halo *halo, uint64_t *const *own, int width) {
+  exchange x = {.halo = halo, .own = (double *const *)own, .width = width};
+  const double started = pt_now();
+  send_back(&x);
+  pt_run_parts(halo->ctx, halo->parts, &(pt_task){add_outbox, &x});
+  pt_timer_stop(halo->timer, started);
 }

@@ -70,3 +70,7 @@ typedef struct {
 
 /* Collective. own[k] points to local part k's own values, where that part lives. */
 void pt_halo_exchange(pt_halo *halo, double *const *own, const pt_halo_tasks *tasks);
+
+/* Collective. The way back: adds the `width` words of each ghost to those of the value that it is a
+ * copy of, modulo 2^64. */
+void pt_halo_add_back(pt_halo *halo, uint64_t *const *own, int width);

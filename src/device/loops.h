@@ -53,6 +53,10 @@ static inline void pt_add_atomic(uint64_t *word, uint64_t value) {
   *word += value;
 }
 
+static inline void pt_add_word(bool shared, uint64_t *word, uint64_t value) {
+  if (shared) pt_add_atomic(word, value);
+  else *word += value;
+}
 /* NOLINTEND(readability-non-const-parameter) */
 
 static inline void pt_add_term_(bool shared, pt_exact *sum, double value) {
@@ -64,6 +68,7 @@ static inline void pt_add_term_(bool shared, pt_exact *sum, double value) {
  * word keeps the larger of it and the value. */
 #define PT_TAKE_TICKET(counter) pt_take_ticket(pt_shared_, counter)
 #define PT_EXCHANGE(word, value) pt_exchange_(pt_shared_, word, value)
+#define PT_ADD_WORD(word, value) pt_add_word(pt_shared_, word, value)
 #define PT_RAISE(word, value) pt_raise(pt_shared_, word, value)
 
 /* Inside PT_SUM. Adds to its accumulator number `which`. */

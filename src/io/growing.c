@@ -29,19 +29,32 @@ static void remove_entry(pt_growing_files *all, int64_t k) {
   memmove(entry_at(all, k), entry_at(all, k + 1), (size_t)(--all->files.count - k) * sizeof(entry));
 }
 
-pt_status pt_growing_open(pt_growing_files *all, const char *path, bool append, bool is_mute,
-                          FILE **file) {
-  for (int64_t k = all->files.count - 1; k >= 0; k--)
-    if (!entry_at(all, k)->file && strcmp(entry_at(all, k)->path, path) == 0) remove_entry(all, k);
-  entry fresh = {.appends = append};
-  if (is_mute) PT_PASS(pt_try_writing(path));
+static entry *find_entry(const pt_growing_files *all, const char *path, bool may_be_open) {
+  for (int64_t k = 0; k < all->files.count; k++)
+    if ((may_be_open || !entry_at(all, k)->file) && strcmp(entry_at(all, k)->path, path) == 0)
+      return entry_at(all, k);
+  return NULL;
+}
+
+static pt_status add_entry(pt_growing_files *all, const char *path) {
+  entry fresh = {0};
   PT_PASS(pt_list_reserve(&all->files, all->files.count + 1, sizeof fresh));
   PT_PASS(pt_copy_text(&fresh.path, path));
-  *file = fresh.file = is_mute ? fopen("/dev/null", "w") : pt_open_for_writing(path, append);
-  if (*file) return PT_APPEND(&all->files, fresh);
-  const pt_status status = pt_unwritable(path, errno);
-  pt_free(fresh.path);
-  return status;
+  return PT_APPEND(&all->files, fresh);
+}
+
+pt_status pt_growing_foresee(pt_growing_files *all, const char *path) {
+  return find_entry(all, path, true) ? PT_OK : add_entry(all, path);
+}
+
+pt_status pt_growing_open(pt_growing_files *all, const char *path, bool append, bool is_mute,
+                          FILE **file) {
+  if (is_mute) PT_PASS(pt_try_writing(path));
+  if (!find_entry(all, path, false)) PT_PASS(add_entry(all, path));
+  entry *e = find_entry(all, path, false);
+  e->appends = append;
+  *file = e->file = is_mute ? fopen("/dev/null", "w") : pt_open_for_writing(path, append);
+  return *file ? PT_OK : pt_unwritable(path, errno);
 }
 
 void pt_growing_forget(pt_growing_files *all, FILE *file, bool may_be_continued) {

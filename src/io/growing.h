@@ -16,6 +16,9 @@ typedef struct {
 pt_status pt_growing_open(pt_growing_files *all, const char *path, bool append, bool is_mute,
                           FILE **file);
 
+/* For a file that may be opened later, so that checkpoints note its length from now on. */
+pt_status pt_growing_foresee(pt_growing_files *all, const char *path);
+
 /* Before the file is closed. */
 void pt_growing_forget(pt_growing_files *all, FILE *file, bool may_be_continued);
 

@@ -27,6 +27,21 @@ pt_status pt_journal_open(pt_context *ctx, pt_journal *journal, const char *path
   return status;
 }
 
+pt_status pt_journal_foresee(pt_context *ctx, const char *path) {
+  if (!ctx->checkpoints) return PT_OK;
+  return pt_agree(ctx, ctx->rank == 0 ? pt_growing_foresee(&ctx->checkpoints->files, path) : PT_OK);
+}
+
+pt_status pt_journal_open_packed(pt_context *ctx, const pt_journal *journal, pt_journal *packed) {
+  pt_status status = pt_copy_text(&packed->path, journal->path);
+  packed->ctx = ctx;
+  if (status == PT_OK && journal->file)
+    status = pt_open_packed(journal->file, journal->path, &packed->file);
+  status = pt_agree(ctx, status);
+  if (status != PT_OK) pt_journal_close(packed);
+  return status;
+}
+
 void pt_journal_print(const pt_journal *journal, const char *format, ...) {
   if (!journal->file) return;
   va_list arguments;

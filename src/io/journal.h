@@ -14,6 +14,14 @@ typedef struct {
 /* Collective. During a restart it is mute, and afterwards goes on from the checkpoint. */
 pt_status pt_journal_open(pt_context *ctx, pt_journal *journal, const char *path, bool append);
 
+/* Collective. For a file that may be appended to later: a restart then cuts off what was appended
+ * after its checkpoint. */
+pt_status pt_journal_foresee(pt_context *ctx, const char *path);
+
+/* Collective. What goes into `packed` is added to the journal as one gzip member, once that is
+ * finished. So the file is whole between members. */
+pt_status pt_journal_open_packed(pt_context *ctx, const pt_journal *journal, pt_journal *packed);
+
 /* Local. A failure shows at the next flush. */
 void pt_journal_print(const pt_journal *journal, const char *format, ...) PT_PRINTF(2, 3);
 

@@ -21,7 +21,7 @@ typedef struct {
 /* Refuses the input at the file's last line. */
 #define PT_REFUSE_SHARED(file, ...) PT_REFUSE((file)->path, (file)->line, __VA_ARGS__)
 
-/* Collective. `path` must outlive the file. */
+/* Collective. `path` must outlive the file. Close it after a failure too. */
 pt_status pt_shared_open(pt_context *ctx, pt_shared_file *file, const char *path);
 
 /* Collective. As pt_reader_line. */

@@ -8,6 +8,9 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#if PT_HAVE_GZIP
+#include <zlib.h>
+#endif
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -43,6 +46,33 @@ FILE *pt_open_for_writing(const char *path, bool append) {
   const int copy = dup(STDOUT_FILENO);
   return copy < 0 ? NULL : fdopen(copy, "w");
 }
+
+#if PT_HAVE_GZIP
+static ssize_t write_packed(void *packer, const char *bytes, size_t count) {
+  return (ssize_t)gzfwrite(bytes, 1, count, packer);
+}
+
+static int close_packed(void *packer) { return gzclose(packer) == Z_OK ? 0 : EOF; }
+
+pt_status pt_open_packed(FILE *file, const char *path, FILE **packed) {
+  const int copy = dup(fileno(file));
+  gzFile packer = gzdopen(copy, "w");
+  *packed = packer
+                ? fopencookie(packer, "w",
+                              (cookie_io_functions_t){.write = write_packed, .close = close_packed})
+                : NULL;
+  if (*packed) return PT_OK;
+  const pt_status status = pt_unwritable(path, errno);
+  if (packer) gzclose(packer);
+  else if (copy >= 0) close(copy);
+  return status;
+}
+#else
+pt_status pt_open_packed(FILE *file, const char *path, FILE **packed) {
+  (void)file, (void)packed;
+  return PT_REFUSE(path, 0, "this build has no zlib; leave .gz off the name");
+}
+#endif
 
 /* Chooses between a draft and writing in place. Renaming would replace a pipe or a device, or a
  * link to nothing yet, instead of writing through it. */

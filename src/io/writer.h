@@ -53,6 +53,9 @@ bool pt_is_standard_output(const struct stat *file);
 /* Local. NULL, with errno, on failure. */
 FILE *pt_open_for_writing(const char *path, bool append);
 
+/* Local. A stream that gzips into an open file, and leaves that open. */
+pt_status pt_open_packed(FILE *file, const char *path, FILE **packed);
+
 /* Local. The failure for an errno. */
 pt_status pt_unwritable(const char *path, int error);
 

@@ -38,6 +38,9 @@ void pt_md_release(pt_md *md) {
   pt_pair_setup_destroy(&md->pair);
   pt_regions_destroy(&md->regions);
   pt_list_free(&md->neighbor.excluded);
+  pt_buffer_destroy(&md->store.program);
+  pt_buffer_destroy(&md->store.results);
+  for (int k = 0; k < 2; k++) pt_free(md->restarts.paths[k]);
 
   pt_sums_destroy(md->store_sums);
   pt_free(md->masses);
@@ -76,6 +79,11 @@ void pt_md_close_box(pt_md *md) {
     pt_free(md->bonded[kind].coefficients);
     md->bonded[kind].coefficients = NULL;
   }
+  for (int kind = 0; kind < PT_TERM_KINDS; kind++) {
+    pt_free(md->term_labels[kind]);
+    md->term_labels[kind] = NULL;
+  }
+  pt_forget_legacies(md);
   pt_atoms_clear(&md->store.atoms);
   memset(md->store.atoms.widths, 0, sizeof md->store.atoms.widths);
   memset(md->term_types, 0, sizeof md->term_types);
@@ -103,6 +111,43 @@ void pt_find_spans(pt_md *md, int64_t spans[PT_SPANS]) {
       spans[PT_MOLECULE_SPAN] = pt_max(spans[PT_MOLECULE_SPAN], atoms.molecule[i]);
   }
   pt_maxima(md->ctx, spans, PT_SPANS);
+}
+
+void pt_fit_box(pt_md *md) {
+  const pt_view atoms = pt_view_of(&md->store);
+  pt_xyz lo = {{INFINITY, INFINITY, INFINITY}}, hi = pt_times(-1, lo);
+  pt_box open = md->box;
+  for (int k = 0; k < 3; k++)
+    if (!pt_is_periodic(&open, k)) open.faces[k][0] = open.faces[k][1] = 's';
+  for (int64_t i = 0; i < atoms.count; i++) {
+    pt_xyz untilted;
+    if (!(pt_dot(atoms.position[i], atoms.position[i]) < 1e200)) continue; /* a run will name it */
+    pt_wrap(&open, &atoms.position[i], &atoms.image[i], INFINITY);
+    for (int k = 0; k < 3; k++) untilted.at[k] = pt_untilted(&open, &atoms.position[i], k);
+    pt_enclose(&lo, &hi, untilted);
+  }
+  for (int k = 0; k < 3; k++) {
+    lo.at[k] = -pt_largest(md->ctx, -lo.at[k]);
+    hi.at[k] = pt_largest(md->ctx, hi.at[k]);
+  }
+  if (md->atoms) pt_box_shrink(&md->box, lo, hi);
+}
+
+pt_status pt_take_new_label(pt_md *md, int kind, pt_args *args) {
+  const int types = pt_types_of(md, kind);
+  const int64_t type = pt_take_whole(args, "a type", 1, types);
+  const pt_name label = pt_take_name(args);
+  if (strchr("0123456789*#", *label.text))
+    PT_REJECT(args, "'%s' cannot be a label; start it with a letter", label.text);
+  PT_PASS(args->status);
+  pt_name **kept = kind == PT_ATOM_KIND ? &md->labels : &md->term_labels[kind];
+  if (!*kept) PT_PASS(PT_NEW(*kept, (int64_t)types + 1));
+  pt_name *labels = *kept;
+  for (int other = 1; other <= types; other++)
+    if (other != type && pt_same(labels[other].text, label.text))
+      return PT_FAIL(PT_ERR_INPUT, "two types have the label '%s'; change one", label.text);
+  labels[type] = label;
+  return PT_OK;
 }
 
 pt_status pt_set_mass(pt_md *md, pt_args *args) {

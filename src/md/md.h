@@ -23,8 +23,9 @@ enum { PT_MOST_GROUPS = 32, PT_MOST_TYPES = 1 << 15 };
 typedef struct {
   double skin;
   int64_t every, delay;
-  bool check;
+  bool check, once;
   pt_list excluded; /* of int[2]: pairs of types that do not interact */
+  pt_exclusions exclusions;
 } pt_neighbor_settings;
 
 /* What the forces' kernels add up, if they are asked to. */
@@ -41,10 +42,18 @@ typedef struct {
   pt_script script;
   pt_history history;
   pt_md_state state;
+  pt_list skipped; /* of pt_name: what has been skipped with a warning */
   char digest[PT_DIGEST_TEXT_SIZE];
   pt_md_atoms atoms_read;
   pt_buffer arrays_read[3];
 } pt_session;
+
+/* What the command `restart` has set. */
+typedef struct {
+  int64_t every;  /* or 0 */
+  char *paths[2]; /* taken in turn, if there is a second */
+  int64_t written;
+} pt_restart_plan;
 
 typedef struct pt_engine pt_engine;
 typedef struct pt_minimizer pt_minimizer;
@@ -64,6 +73,7 @@ struct pt_md {
   double *masses;  /* by type, from 1; 0 while it is not set */
   pt_name *labels; /* likewise */
   int term_types[PT_TERM_KINDS];
+  pt_name *term_labels[PT_TERM_KINDS]; /* likewise; or NULL */
 
   int64_t atoms;
   int special_depth; /* of the column of specials; -1 if it is out of date */
@@ -80,16 +90,21 @@ struct pt_md {
   pt_pair_setup pair;
   pt_bonded_setup bonded[PT_BONDED_KINDS];
   pt_special_weights special;
+  bool needs_term[PT_MARKS]; /* as pt_find_specials takes it */
+  pt_flow flow;
   pt_neighbor_settings neighbor;
   pt_tally tally;
 
   pt_list fixes, computes; /* of pt_module *, in the order of their commands */
   pt_list dumps;           /* of pt_dump */
+  pt_list legacies;        /* of pt_legacy */
+  pt_restart_plan restarts;
   pt_thermo thermo;
   const pt_minimizer *minimizer;
 
   int64_t step, first_step, last_step; /* the last two of the latest run */
   double timestep;
+  double run_started; /* by pt_now(), once its steps have begun; else 0 */
 
   double time_then; /* the time at `step_then`, since when the time step has been the same */
   int64_t step_then;
@@ -117,6 +132,21 @@ void pt_recount(pt_md *md);
  */
 enum { PT_ID_SPAN, PT_MOLECULE_SPAN, PT_SEQUENCE_SPAN, PT_SPANS };
 void pt_find_spans(pt_md *md, int64_t spans[PT_SPANS]);
+
+/* Between runs. Wraps atoms and shrinks the box as a rebuild does, but loses no atom. */
+void pt_fit_box(pt_md *md);
+
+/* Local. Takes a type and its label, for atoms if `kind` is PT_ATOM_KIND and else for terms. */
+enum { PT_ATOM_KIND = -1 };
+pt_status pt_take_new_label(pt_md *md, int kind, pt_args *args);
+
+/* Local. Either may be none. */
+static inline int pt_types_of(const pt_md *md, int kind) {
+  return kind == PT_ATOM_KIND ? md->types : md->term_types[kind];
+}
+static inline const pt_name *pt_labels_of(const pt_md *md, int kind) {
+  return kind == PT_ATOM_KIND ? md->labels : md->term_labels[kind];
+}
 
 /* Local. Takes the words of a mass command. */
 pt_status pt_set_mass(pt_md *md, pt_args *args);

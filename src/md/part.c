@@ -48,6 +48,10 @@ void pt_update_atoms(pt_md *md, pt_atom_kernel *kernel, const void *argument) {
   run_everywhere(md, kernel, argument, false);
 }
 
+void pt_visit_atoms(pt_md *md, pt_atom_kernel *kernel, const void *argument) {
+  run_everywhere(md, kernel, argument, false);
+}
+
 void pt_sum_atoms(pt_md *md, pt_atom_kernel *kernel, const void *argument, int count,
                   double *totals) {
   run_everywhere(md, kernel, argument, false);
@@ -107,7 +111,8 @@ double pt_largest_component(pt_md *md, int column) {
 pt_status pt_borrow_column(pt_md *md, int width, int *column) {
   const int absent = pt_atoms_free_column(&md->store.atoms);
   if (absent < 0)
-    return PT_FAIL(PT_ERR_INPUT, "too many computes keep values for each atom; uncompute some");
+    return PT_FAIL(PT_ERR_INPUT,
+                   "too many computes and fixes keep values for each atom; remove some");
   *column = absent;
   return pt_agree(md->ctx, pt_atoms_set_width(&md->store.atoms, absent, width));
 }

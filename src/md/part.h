@@ -21,7 +21,8 @@ typedef struct {
   const double *masses;
   pt_exact *sums;
   pt_findings *findings;
-  pt_findings found; /* their copy on the host */
+  pt_findings found;          /* their copy on the host */
+  pt_buffer program, results; /* of a formula for each atom */
 } pt_part;
 
 /* A part as plain arrays. It is passed by value, so that a launch can copy it. */
@@ -50,10 +51,33 @@ static inline double pt_mass_of(const pt_view *atoms, int64_t atom) {
   return atoms->masses[atoms->identity[atom].type];
 }
 
+/* Where a box's edges grow at these rates, atoms of the group change their velocity as they cross a
+ * periodic face. */
+typedef struct {
+  uint32_t group; /* or 0 */
+  pt_edges rates;
+} pt_flow;
+
+/* As pt_wrap. */
+static inline bool pt_wrap_atom(const pt_box *box, const pt_flow *flow, const pt_view *atoms,
+                                int64_t atom, double stray) {
+  pt_image *image = &atoms->image[atom];
+  const pt_image old = *image;
+  const bool is_inside = pt_wrap(box, &atoms->position[atom], image, stray);
+  if (!flow->group || !pt_in_group(atoms, atom, flow->group)) return is_inside;
+  pt_xyz crossed;
+  for (int k = 0; k < 3; k++) crossed.at[k] = (double)image->at[k] - old.at[k];
+  atoms->velocity[atom] = pt_minus(atoms->velocity[atom], pt_along(&flow->rates, crossed));
+  return is_inside;
+}
+
 typedef void pt_atom_kernel(pt_view atoms, const void *argument);
 
 /* Local. Runs a kernel on every part. */
 void pt_update_atoms(pt_md *md, pt_atom_kernel *kernel, const void *argument);
+
+/* Local. The same for one that only fills columns of values. */
+void pt_visit_atoms(pt_md *md, pt_atom_kernel *kernel, const void *argument);
 
 /* Runs a kernel that changes no position or velocity, and totals its first `count` sums. */
 void pt_sum_atoms(pt_md *md, pt_atom_kernel *kernel, const void *argument, int count,

@@ -80,9 +80,10 @@ static pt_status run_md(const char *script) {
 
 static pt_status read_data(pt_span text) {
   put("system.data", text);
-  return run_md(has(text, "# atomic") ? "pair_style lj/cut 2\nread_data system.data"
-                                      : "atom_style full\npair_style lj/cut 2\nbond_style harmonic\n"
-                                        "angle_style harmonic\nread_data system.data");
+  return run_md(has(text, "# atomic")
+                    ? "pair_style lj/cut 2\nread_data system.data"
+                    : "atom_style full\npair_style lj/cut 2\nbond_style harmonic\n"
+                      "angle_style harmonic\nread_data system.data");
 }
 
 static pt_status read_potential(pt_span text, const char *style, const char *elements) {
@@ -98,6 +99,20 @@ static pt_status read_potential(pt_span text, const char *style, const char *ele
 static pt_status read_eam(pt_span text) {
   if (has(text, "single")) return read_potential(text, "eam", "");
   return read_potential(text, has(text, "Finnis") ? "eam/fs" : "eam/alloy", "A B");
+}
+
+static pt_status read_triplets(pt_span text) {
+  return read_potential(text, has(text, "Tersoff") ? "tersoff" : "sw",
+                        has(text, "B B") ? "A B" : "A A");
+}
+
+static pt_status check_script(pt_span text) {
+  pt_md *md = NULL;
+  put("in.script", text);
+  pt_status status = pt_md_create(ctx, NULL, &md);
+  if (status == PT_OK) status = pt_md_check_file(md, "in.script", NULL);
+  pt_md_destroy(md);
+  return status;
 }
 
 static pt_status create_network(const char *input) {
@@ -170,16 +185,12 @@ static pt_status read_checkpoint(pt_span text) {
 static const struct target {
   const char *name;
   pt_status (*read)(pt_span text);
-} TARGETS[] = {{"matrix_market", read_matrix},
-               {"harwell_boeing", read_matrix},
-               {"petsc_binary", read_matrix},
-               {"md_data", read_data},
-               {"md_eam", read_eam},
-               {"swc", read_swc},
-               {"table", read_table},
-               {"sonata", read_sonata},
-               {"nmodl", read_nmodl},
-               {"qmc", read_qmc},
+} TARGETS[] = {{"matrix_market", read_matrix}, {"harwell_boeing", read_matrix},
+               {"petsc_binary", read_matrix},  {"md_script", check_script},
+               {"md_data", read_data},         {"md_triplets", read_triplets},
+               {"md_eam", read_eam},           {"swc", read_swc},
+               {"table", read_table},          {"sonata", read_sonata},
+               {"nmodl", read_nmodl},          {"qmc", read_qmc},
                {"checkpoint", read_checkpoint}},
   *chosen;
 
@@ -212,7 +223,8 @@ pt_status fuzz_one(const void *bytes, size_t size) {
   const long before = blocks;
   pt_set_message(NULL, 0, "%s", "");
   const pt_status status = chosen->read((pt_span){bytes, (const char *)bytes + size});
-  const bool is_refused = (status == PT_ERR_INPUT || status == PT_ERR_MEMORY) && *pt_error_message();
+  const bool is_refused =
+      (status == PT_ERR_INPUT || status == PT_ERR_MEMORY) && *pt_error_message();
   if (blocks == before && (status == PT_OK || is_refused)) return status;
   fprintf(stderr, "status %d, %ld blocks left: %s\n", status, blocks - before, pt_error_message());
   abort();

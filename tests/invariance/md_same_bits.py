@@ -15,9 +15,10 @@ from support.lammps import (
     variable_flags,
     with_all_digits,
 )
+from support.md_scripts import EVERYDAY, TRIPLET_FILES, covalent
 
 METAL, METAL_FILES = made_up_metal()
-FILES = {"chains.data": chains(tilt=(1.8, -0.9, 1.2), rings=True), **METAL_FILES}
+FILES = {"chains.data": chains(tilt=(1.8, -0.9, 1.2), rings=True), **METAL_FILES, **TRIPLET_FILES}
 OUTPUTS = """
     dump all all custom 30 all.out id type x y z ix iy iz vx vy vz fx fy fz
     dump_modify all format float %.17g
@@ -95,6 +96,9 @@ SCRIPTS = {
             f_tip f_tip[1] f_hold[3] f_mean_p fmax fnorm
         """,
     ),
+    "sw": covalent("sw", "A B"),
+    "tersoff": covalent("tersoff", "A A"),
+    "everyday fixes and computes": EVERYDAY,
     "two dimensions": join("""
         dimension 2
         boundary s p p
@@ -158,9 +162,14 @@ class SameBits(ScriptTest):
             self.check(name, script, layouts, variable_flags({"size": size, "steps": steps}))
 
     def check_small_scripts(self, layouts):
-        for name, system in SCRIPTS.items():
-            script = with_all_digits(join(system, OUTPUTS, "run 90\nwrite_data data.out"))
-            self.check(name, script.replace("%.15g", "%.17g"), layouts)
+        """All in one process, as starting it takes longer than they do."""
+        ending = join(OUTPUTS, "run 90\nwrite_data data.out")
+        scripts = (
+            join(system, ending.replace(".out", f"{k}.out"))
+            for k, system in enumerate(SCRIPTS.values())
+        )
+        script = with_all_digits("clear\n".join(scripts))
+        self.check("small scripts", script.replace("%.15g", "%.17g"), layouts)
 
 
 class BenchmarksOnTheHost(SameBits):

@@ -1,70 +1,28 @@
-"""Small scripts that together use every supported command, on 3 ranks against lmp on one."""
+"""Small scripts that together use the basic commands, on 3 ranks against lmp on one."""
 
 import unittest
 
 from support.lammps import (
     MOLECULES,
     POTENTIALS,
-    ScriptTest,
     chains,
     crystal,
     join,
     skip_without,
     with_all_digits,
 )
-
-CRYSTAL = crystal()
-# For fixes that let atoms run into each other.
-SOFT = join(CRYSTAL, "pair_style soft 1.5\npair_coeff * * 10.0")
-# No site lies on a face, where rounding would decide its image.
-TILTED = crystal("0.1 4.1 0.07 4.07 0.13 4.13", tilt="1 -1 1")
-SHEET = """
-    dimension 2
-    lattice hex 0.85
-    region box block 0 14 0 8 -0.25 0.25
-    create_box 1 box
-    create_atoms 1 box
-    mass 1 1.0
-    pair_style lj/cut 2.5
-    pair_coeff 1 1 1.0 1.0
-    velocity all create 0.8 99
-    thermo 20
-    """
-NVE = "fix move all nve\nrun 60"
-BOX = "thermo_style custom step temp pe press vol lx ly lz xy xz yz pxx pyy pzz"
-
-
-def dump(columns="id type x y z vx vy vz", name="atoms.dump", group="all", every=1000):
-    return f"""
-        dump {name[:-5]} {group} custom {every} {name} {columns}
-        dump_modify {name[:-5]} sort id format float %.15g
-        """
-
-
-def snapshot(name, columns="id type x y z vx vy vz"):
-    return join(dump(columns, f"{name}.dump"), f"run 0\nundump {name}")
-
-
-def show(*formulas):
-    return "\n".join(f'print "@ {formula} = $({formula})"' for formula in formulas)
-
-
-class Commands(ScriptTest):
-    def compare(self, *parts, files=None, flags=()):
-        """Tables, printed lines, and the files *.dump (all digits) and *.txt (six) agree."""
-        script = with_all_digits(join(*parts))
-        theirs = self.lmp(script, *flags, files=files)
-        ours = self.simulate(script, *flags, "--threads", 1, files=files, ranks=3)
-        self.assertTrue(theirs.tables or theirs.printed)
-        self.assert_same_lines(ours.printed, theirs.printed, "printed")
-        for pattern, digits in [("*.dump", None), ("*.txt", 6)]:
-            for path in sorted(theirs.folder.glob(pattern)):
-                self.assert_same_file(ours, theirs, path.name, digits)
-        self.assert_same_tables(ours.tables, theirs.tables)
-
-    def compare_each(self, *scripts, **options):
-        """Several systems in one process, as starting it takes longer than they do."""
-        self.compare("clear\n".join(join(*parts) for parts in scripts), **options)
+from support.md_scripts import (
+    BOX,
+    CRYSTAL,
+    NVE,
+    SHEET,
+    SOFT,
+    TILTED,
+    Commands,
+    dump,
+    show,
+    snapshot,
+)
 
 
 class Language(Commands):

@@ -99,7 +99,8 @@ class Plugin(PluginTest):
         for pc in "jacobi", "partita":
             counts = re.findall(r"set-ups=(\d).*=(\d)", self.compare(f"-pc_type {pc} -case again"))
             self.assertEqual(counts, [("1", "0"), ("1", "0"), ("1", "1"), ("2", "1")])
-        self.compare("-pc_type partita -case again -ksp_reuse_preconditioner")
+        # With so stale a preconditioner, each later iteration multiplies rounding errors by 100.
+        self.compare("-pc_type partita -case again -ksp_reuse_preconditioner -ksp_max_it 5")
 
     def test_the_pipelined_method(self):
         for options in "-pc_type jacobi", "-pc_type sor", "-pc_type partita -case singular":

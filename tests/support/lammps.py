@@ -18,6 +18,11 @@ EXAMPLES = Path("/usr/share/lammps/examples")
 POTENTIALS = Path("/usr/share/lammps/potentials")
 ENVIRONMENT = {"LAMMPS_POTENTIALS": str(POTENTIALS)}
 
+# Of 2025 or later. ci/test installs it.
+CURRENT_LMP = Path(
+    os.environ.get("PARTITA_LMP", Path(__file__).parents[2] / "build/lammps/bin/lmp")
+)
+
 EXACT = 1e-10
 # Scripts mark the lines that they print with this, to tell them from the programs' own.
 MARK = "@ "
@@ -110,6 +115,8 @@ def variable_flags(variables):
 class ScriptTest(CommandTest):
     """Every run has a folder of its own. `files` maps names to texts or to paths to copy."""
 
+    lmp_program = os.environ.get("PARTITA_LMP", "lmp")
+
     def stage(self, script, files):
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         for name, content in {**(files or {}), "in.test": script}.items():
@@ -137,7 +144,7 @@ class ScriptTest(CommandTest):
         script = re.sub(r"\A|(?<=^clear\n)", "neigh_modify delay 0\n", script, flags=re.MULTILINE)
         folder = self.stage(script, files)
         env = {**ENVIRONMENT, "OMP_NUM_THREADS": "1", "OMPI_MCA_ess_singleton_isolated": "1"}
-        program = os.environ.get("PARTITA_LMP", "lmp")
+        program = self.lmp_program
         flags = ["-in", "in.test", "-log", "none", "-nocite", *arguments]
         done = launch(program, *flags, ranks=1, cwd=folder, env=env)
         self.assertEqual(done.returncode, 0, "lmp failed: " + done.stdout[-1000:] + done.stderr)

@@ -9,6 +9,7 @@ import h5py
 
 from support import circuits
 from support.command import CommandTest
+from support.md_scripts import EVERYDAY, TRIPLET_FILES, covalent
 from support.qmc import EXAMPLES, read_table, section, with_sections
 
 DATA = Path(__file__).resolve().parents[1] / "data"
@@ -122,6 +123,23 @@ def molecules(folder):
     return ["md", "in.molecules"]
 
 
+def everyday(folder):
+    script = f"""{EVERYDAY}restart 5 a.restart b.restart
+run 12
+clear
+read_restart b.restart
+fix move all nve
+run 2
+clear
+{covalent("sw", "A B")}run 2
+fix relax all box/relax aniso 0
+minimize 0 0 3 20
+"""
+    for name, text in {"in.everyday": script, **TRIPLET_FILES}.items():
+        (folder / name).write_text(text)
+    return ["md", "in.everyday"]
+
+
 def metal(folder):
     shutil.copytree(EXAMPLES.parent / "md", folder, dirs_exist_ok=True)
     return ["md", "in.metal", "-var", "cells", 3, "-var", "steps", 8]
@@ -156,7 +174,7 @@ CASES = {
         "amg": cg_case("--pc", "amg"),
         "pipelined": cg_case("--method", "pipelined", "--rtol", 1e-14),
     },
-    "md": {"liquid": liquid, "molecules": molecules, "metal": metal},
+    "md": {"liquid": liquid, "molecules": molecules, "metal": metal, "everyday": everyday},
     "neuro": {
         "mixed": circuit_case(circuits.mixed, 16),
         "gaps": circuit_case(lambda: circuits.coupled(3), 10),
@@ -200,7 +218,7 @@ def datasets_of(path):
 
 
 def content_of(path):
-    if path.suffix == ".h5":
+    if path.suffix in (".h5", ".restart"):
         return datasets_of(path)
     if path.suffix == ".dat":
         return {k: v for k, v in read_table(path).items() if k not in UNSTEADY_COLUMNS}

@@ -21,14 +21,20 @@ INEXACT = r"(a?(sin|cos|tan)h?|atan2|sincos|(exp|log)(2|10|m1|1p)?|pow|cbrt|hypo
 # The files of md and neuro that call some, all of them outside kernels.
 INEXACT_ON_THE_HOST = {
     "cells/cutting": "log10|pow",
+    "commands/displace": "sin|cos|sincos",
+    "commands/renumber": "pow",
     "computes/rdf": "pow",
     "engine/far_members": "pow",
     "fixes/barostat": "exp",
+    "fixes/box_relax": "log",
     "fixes/chain": "exp",
+    "fixes/deform": "sin|cos|sincos|expm1",
     "model/lattice": "pow",
+    "model/scatter": "pow",
     "model/stream": "log",
     "pairs/lennard_jones": "pow",
     "pairs/pair": "pow",
+    "run/conjugate_gradients": "pow",
     "script/operations": r"a?(sin|cos|tan)|atan2|exp|log|log10|pow",
 }
 

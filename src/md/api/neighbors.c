@@ -3,7 +3,7 @@
 
 #include "base/options.h"
 #include "md/api/points.h"
-#include "md/engine/engine.h"
+#include "md/engine/inspect.h"
 
 typedef struct {
   int64_t point, id, mark;
@@ -27,40 +27,17 @@ void pt_md_neighbors_destroy(pt_md_neighbors *neighbors) {
   pt_free(lists);
 }
 
-enum { ENTRIES, COUNTS, SITES, IDENTITIES, ORIGINS, ARRAYS };
+typedef struct {
+  int ranks;
+  pt_route *route;
+} post;
 
-static void post_pairs(const pt_context *ctx, const pt_workspace *work, void *const *arrays,
-                       pt_route *route) {
-  const pt_rows rows = {arrays[ENTRIES], arrays[COUNTS], work->sighted.rows.capacity};
-  const pt_site *sites = arrays[SITES];
-  const pt_identity *who = arrays[IDENTITIES];
-  for (int64_t row = 0; row < 2 * work->sites.owned; row++) {
-    const int64_t i = row / 2, origin = ((const int64_t *)arrays[ORIGINS])[i];
-    for (int32_t k = 0; k < rows.counts[row]; k++) {
-      const uint32_t entry = *pt_entry(&rows, i, (int)(row % 2), k);
-      const int32_t j = pt_entry_site(entry);
-      pt_route_add(route, (int)(origin % ctx->ranks),
-                   &(found_pair){origin / ctx->ranks, who[j].id, pt_entry_mark(entry),
-                                 pt_minus(sites[j].xyz, sites[i].xyz)});
-    }
-  }
-}
-
-static pt_status list_part(pt_md *md, pt_workspace *work, double cutoff, pt_route *route) {
-  const pt_buffer *buffers[ARRAYS] = {&work->sighted.entries, &work->sighted.counts,
-                                      &work->sites.sites, &work->sites.identities,
-                                      &work->part->atoms.columns[PT_SEQUENCE]};
-  void *arrays[ARRAYS] = {NULL};
-  pt_status status = PT_OK;
-  PT_PASS(pt_build_sighted(md, work, cutoff));
-  for (int k = 0; k < ARRAYS && status == PT_OK; k++) {
-    arrays[k] = pt_alloc((int64_t)buffers[k]->bytes, 1);
-    if (arrays[k]) pt_download(work->place, arrays[k], buffers[k]->data, buffers[k]->bytes);
-    else status = PT_ERR_MEMORY;
-  }
-  if (status == PT_OK) post_pairs(md->ctx, work, arrays, route);
-  for (int k = 0; k < ARRAYS; k++) pt_free(arrays[k]);
-  return status;
+static void post_pairs(void *argument, const pt_surroundings *atom) {
+  const post *by = argument;
+  for (const pt_sighting *one = atom->neighbors; one < atom->neighbors + atom->count; one++)
+    pt_route_add(
+        by->route, (int)(atom->sequence % by->ranks),
+        &(found_pair){atom->sequence / by->ranks, one->who.id, one->mark, one->separation});
 }
 
 static int compare_pairs(const void *first, const void *second) {
@@ -97,8 +74,11 @@ static pt_status lay_out(const pt_list *received, int64_t points, owned_lists **
 static pt_status find_pairs(pt_md *md, const pt_md_points *points, pt_route *route) {
   PT_PASS(pt_load_points(md, points));
   pt_status status = pt_engine_start(md, points->cutoff);
-  for (int k = 0; k < md->part_count && status == PT_OK; k++)
-    status = list_part(md, &md->engine->work[k], points->cutoff, route);
+  if (status == PT_OK) {
+    md->engine->dropped_marks = 0;
+    status = pt_inspect(md, &(pt_inspection){points->cutoff, INFINITY, 1, .look = post_pairs,
+                                             .argument = &(post){md->ctx->ranks, route}});
+  }
   return pt_route_exchange(md->ctx, route, pt_engine_stop(md, status));
 }
 

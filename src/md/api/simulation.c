@@ -40,6 +40,7 @@ void pt_md_destroy(pt_md *md) {
   pt_journal_close(&session->console.log);
   pt_journal_close(&session->console.screen_file);
   pt_history_destroy(&session->history);
+  pt_list_free(&session->skipped);
   pt_variables_destroy(&session->script.variables);
   for (size_t k = 0; k < PT_COUNT_OF(session->arrays_read); k++)
     pt_buffer_destroy(&session->arrays_read[k]);
@@ -65,6 +66,16 @@ pt_status pt_md_run_file(pt_md *md, const char *path) {
 pt_status pt_md_run_text(pt_md *md, const char *text, const char *name) {
   pt_source source = {0};
   return run_source(md, &source, pt_source_from_text(md->ctx, &source, text, name));
+}
+
+pt_status pt_md_check_file(pt_md *md, const char *path, FILE *faults) {
+  pt_source source = {0};
+  locale_t callers = uselocale(pt_c_locale());
+  pt_status status = pt_source_load(md->ctx, &source, path);
+  if (status == PT_OK) status = pt_script_check(md, &source, md->ctx->rank == 0 ? faults : NULL);
+  uselocale(callers);
+  pt_source_destroy(&source);
+  return status;
 }
 
 pt_status pt_md_open_log(pt_md *md, const char *path) {

@@ -29,6 +29,10 @@ static inline bend bend_of(const pt_bonded_job *job, const int32_t *angle, bool 
                 result.energy};
 }
 
+static inline double virial_of(const bend *of, int k) {
+  return pt_outer(of->arms[0], of->forces[0], k) + pt_outer(of->arms[1], of->forces[1], k);
+}
+
 static void KERNEL(pt_bonded_job job) {
   if (job.forces)
     PT_EACH(&job.exec, atom, job.owned, {
@@ -48,9 +52,17 @@ static void KERNEL(pt_bonded_job job) {
         if (angle[2] != atom) continue; /* its vertex counts it */
         const bend result = bend_of(&job, angle, true);
         PT_ADD(0, result.energy);
-        for (int k = 0; k < PT_TENSOR; k++)
-          PT_ADD(1 + k, pt_outer(result.arms[0], result.forces[0], k) +
-                            pt_outer(result.arms[1], result.forces[1], k));
+        for (int k = 0; k < PT_TENSOR; k++) PT_ADD(1 + k, virial_of(&result, k));
+      }
+    });
+  if (job.shares)
+    PT_EACH(&job.exec, atom, job.owned, {
+      const int32_t *angle = job.members + atom * job.width, *end = angle + job.width;
+      for (; angle < end && angle[0]; angle += 4) {
+        const bend result = bend_of(&job, angle, true);
+        for (int k = 0; k < job.share_width; k++)
+          job.shares[atom * job.share_width + k] +=
+              (job.share_width == 1 ? result.energy : virial_of(&result, k)) / 3;
       }
     });
 }

@@ -96,4 +96,15 @@ static void KERNEL(pt_bonded_job job) {
         for (int k = 0; k < PT_TENSOR; k++) PT_ADD(1 + k, pt_outer(d, d, k) * result.force);
       }
     });
+  if (job.shares)
+    PT_EACH(&job.exec, atom, job.owned, {
+      const int32_t *bond = job.members + atom * job.width, *end = bond + job.width;
+      for (; bond < end && bond[0]; bond += 3) {
+        const pt_xyz d = pt_minus(job.sites[bond[1]].xyz, job.sites[bond[2]].xyz);
+        const pt_bonded_term result = term(job.coefficients[bond[0]].values, pt_dot(d, d), true);
+        for (int k = 0; k < job.share_width; k++)
+          job.shares[atom * job.share_width + k] +=
+              (job.share_width == 1 ? result.energy : pt_outer(d, d, k) * result.force) / 2;
+      }
+    });
 }

@@ -9,7 +9,7 @@ pt_status pt_set_bonded_coefficients(pt_md *md, int kind, pt_args *args) {
   const char *name = PT_TERM_NAMES[kind];
   if (!setup->style)
     return PT_FAIL(PT_ERR_INPUT, "there is no %s style yet; put %s_style first", name, name);
-  const pt_range types = pt_take_types(args, md->term_types[kind]);
+  const pt_range types = pt_take_term_types(md, kind, args);
   pt_bonded_coefficients entry = {.given = true};
   for (int k = 0; k < setup->style->values; k++)
     entry.values[k] = pt_take_number(args, "a coefficient");

@@ -26,6 +26,8 @@ typedef struct {
   const pt_bonded_coefficients *coefficients; /* by type */
   pt_xyz *forces;                             /* to add to; or NULL */
   pt_exact *sums;                             /* the energy and the virial; or NULL */
+  double *shares;                             /* to add each atom's own to; or NULL */
+  int share_width;                            /* 1 for the energy, or PT_TENSOR for the virial */
 } pt_bonded_job;
 
 /* What a style's arithmetic gives. The energy is left out unless it is asked for. */

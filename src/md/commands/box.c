@@ -2,8 +2,25 @@
 #include "md/commands/command.h"
 #include "md/engine/engine.h"
 #include "md/model/region.h"
+#include "md/model/reshape.h"
+
+pt_status pt_take_type_counts(const pt_md *md, pt_args *args, const char *prefix,
+                              int counts[1 + PT_TERM_KINDS]) {
+  for (int kind = PT_ATOM_KIND; kind < PT_TERM_KINDS; kind++) {
+    char option[32];
+    snprintf(option, sizeof option, "%s%s/types", prefix,
+             kind == PT_ATOM_KIND ? "atom" : PT_TERM_NAMES[kind]);
+    counts[1 + kind] = (int)pt_whole_or(args, option, 0, PT_MOST_TYPES, 0);
+    if (counts[1 + kind] && kind >= md->atom_style->term_kinds)
+      PT_REJECT(args, "atom style %s has no %ss; choose one that has", md->atom_style->name,
+                PT_TERM_NAMES[kind]);
+  }
+  return args->status;
+}
 
 static pt_status run_create_box(pt_md *md, pt_args *args) {
+  int counts[1 + PT_TERM_KINDS];
+  PT_PASS(pt_take_type_counts(md, args, "", counts));
   const int types = (int)pt_take_whole(args, "the number of types", 1, PT_MOST_TYPES);
   const pt_region *region = pt_take_region(md, args);
   PT_PASS(args->status);
@@ -13,56 +30,87 @@ static pt_status run_create_box(pt_md *md, pt_args *args) {
   memcpy(box.faces, md->box.faces, sizeof box.faces);
   PT_PASS(pt_check_box(&box));
   md->box = box;
+  memcpy(md->term_types, counts + 1, sizeof md->term_types);
   return pt_md_open_box(md, types);
 }
 
-/* As at a rebuild, but atoms beyond a fixed face are kept: the new box may take them in again. */
-static void fit_old_box(pt_md *md) {
-  const pt_view atoms = pt_view_of(&md->store);
-  pt_xyz lo = {{INFINITY, INFINITY, INFINITY}}, hi = pt_times(-1, lo);
-  pt_box open = md->box;
-  for (int k = 0; k < 3; k++)
-    if (!pt_is_periodic(&open, k)) open.faces[k][0] = open.faces[k][1] = 's';
-  for (int64_t i = 0; i < atoms.count; i++) {
-    pt_xyz untilted;
-    pt_wrap(&open, &atoms.position[i], &atoms.image[i], INFINITY);
-    for (int k = 0; k < 3; k++) untilted.at[k] = pt_untilted(&open, &atoms.position[i], k);
-    pt_enclose(&lo, &hi, untilted);
+static void scale_axis(pt_box *box, int axis, double factor) {
+  const double middle = 0.5 * (box->lo.at[axis] + box->hi.at[axis]);
+  box->lo.at[axis] = middle + factor * (box->lo.at[axis] - middle);
+  box->hi.at[axis] = middle + factor * (box->hi.at[axis] - middle);
+}
+
+/* One or two axes bring back the volume from before the last change. */
+static void restore_volume(pt_args *args, int axis, double volume, pt_box *box) {
+  const bool has_second =
+      args->next + 1 < args->count && pt_same(args->words[args->next + 1], "volume");
+  if (volume == 0) PT_REJECT(args, "'volume' must follow a change of another axis; put that first");
+  const double factor = has_second ? sqrt(volume / pt_volume(box)) : volume / pt_volume(box);
+  scale_axis(box, axis, factor);
+  if (has_second) scale_axis(box, *args->words[args->next] - 'x', factor), args->next += 2;
+}
+
+static void change_edge(pt_args *args, pt_xyz units, int k, double *volume, pt_box *box) {
+  const double unit = units.at[pt_first_axis(k)], before = *volume;
+  if (pt_second_axis(k) >= box->dimension)
+    PT_REJECT(args, "there is no z in two dimensions; leave that out");
+  if (k >= 3 && !box->triclinic) PT_REJECT(args, "the box cannot tilt; put 'triclinic' first");
+  *volume = k < 3 && !pt_same(pt_peek(args), "volume") ? pt_volume(box) : 0;
+  if (pt_take_if(args, "volume")) {
+    restore_volume(args, k, before, box);
+  } else if (pt_take_if(args, "scale")) {
+    scale_axis(box, k, pt_take_positive(args, "a factor"));
+  } else {
+    const bool adds = pt_same(pt_take_text(args, "a style"), "delta");
+    for (int end = 0; end < (k < 3 ? 2 : 1); end++) {
+      double *value = k >= 3 ? pt_tilt_of(box, k) : end ? &box->hi.at[k] : &box->lo.at[k];
+      *value = (adds ? *value : 0) + unit * pt_take_number(args, "a length");
+    }
   }
-  for (int k = 0; k < 3; k++) {
-    lo.at[k] = -pt_largest(md->ctx, -lo.at[k]);
-    hi.at[k] = pt_largest(md->ctx, hi.at[k]);
-  }
-  if (md->atoms) pt_box_shrink(&md->box, lo, hi);
+}
+
+static void change_kind(pt_args *args, const char *keyword, pt_box *box) {
+  if (pt_same(keyword, "boundary")) pt_take_boundary(args, box);
+  else box->triclinic = pt_same(keyword, "triclinic");
+  if (!box->triclinic && (box->xy != 0 || box->xz != 0 || box->yz != 0))
+    PT_REJECT(args, "a tilted box cannot be 'ortho'; make its tilts 0 first");
+  if (box->dimension == 2 && !pt_is_periodic(box, 2))
+    PT_REJECT(args, "a box in two dimensions must be periodic in z; give p");
+}
+
+static void remap(pt_md *md, const pt_box *from, uint32_t group) {
+  const pt_box to = md->box;
+  md->box = *from;
+  pt_carry_into(md, &to, group);
 }
 
 static pt_status run_change_box(pt_md *md, pt_args *args) {
   const pt_view atoms = pt_view_of(&md->store);
   const pt_xyz units = pt_length_units(md, args);
   const uint32_t group = pt_take_group(md, args);
+  double volume = 0;
   PT_PASS(args->status);
-  fit_old_box(md);
-  pt_box mapped = md->box;
-  while (pt_more(args)) {
-    if (pt_take_if(args, "units")) {
+  pt_fit_box(md);
+  for (pt_box mapped = md->box; pt_more(args);) {
+    const char *keyword = pt_take_text(args, "a keyword");
+    pt_box box = md->box;
+    if (pt_same(keyword, "units")) {
       args->next++;
-    } else if (pt_take_if(args, "remap")) {
-      const pt_box_map map = pt_map_between(&mapped, &md->box);
-      for (int64_t i = 0; i < atoms.count; i++)
-        if (pt_in_group(&atoms, i, group)) atoms.position[i] = pt_mapped(&map, atoms.position[i]);
+    } else if (pt_same(keyword, "remap") || pt_same(keyword, "set")) {
+      if (*keyword == 'r') remap(md, &mapped, group);
       mapped = md->box;
     } else {
-      const int axis = *pt_take_text(args, "an axis") - 'x';
-      pt_box box = md->box;
-      args->next++;
-      box.lo.at[axis] = units.at[axis] * pt_take_number(args, "a bound");
-      box.hi.at[axis] = units.at[axis] * pt_take_number(args, "a bound");
+      if (pt_component_named(keyword) < 0) change_kind(args, keyword, &box);
+      else change_edge(args, units, pt_component_named(keyword), &volume, &box);
+      PT_PASS(args->status);
       PT_PASS(pt_check_box(&box));
       pt_box_settle(&box);
       md->box = box;
     }
   }
-  return args->status == PT_OK ? pt_wrap_store(md) : args->status;
+  for (int64_t at = 0; at < 3 * atoms.count; at++)
+    if (!pt_is_periodic(&md->box, (int)(at % 3))) atoms.image[at / 3].at[at % 3] = 0;
+  return pt_wrap_store(md);
 }
 
 typedef struct {
@@ -139,8 +187,13 @@ static pt_status run_replicate(pt_md *md, pt_args *args) {
 }
 
 const pt_command PT_BOX_COMMANDS[] = {
-    {"create_box", "%TYPES $REGION", PT_BEFORE_BOX, run_create_box},
-    {"change_box", "$GROUP { x|y|z final #LO #HI | remap | units lattice|box }", PT_AFTER_BOX,
-     run_change_box, .only_moves_atoms = true},
+    {"create_box",
+     "%TYPES $REGION { bond/types|angle/types|dihedral/types|improper/types %N | " PT_ROOM_USAGE
+     " }",
+     PT_BEFORE_BOX, run_create_box},
+    {"change_box",
+     "$GROUP { x|y|z ( final|delta #LO #HI | scale #FACTOR | volume ) | xy|xz|yz final|delta #TILT "
+     "| boundary $X $Y $Z | triclinic|ortho|set|remap | units lattice|box }",
+     PT_AFTER_BOX, run_change_box, .only_moves_atoms = true},
     {"replicate", "%NX %NY %NZ", PT_AFTER_BOX, run_replicate, .only_moves_atoms = true},
     {0}};

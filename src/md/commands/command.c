@@ -1,23 +1,40 @@
 #include "md/commands/command.h"
 
+static pt_status skip(pt_md *md, pt_args *args) { return pt_console_skip(md, args->words[0]); }
+
 /* These choose among ways to the same result, and partita makes those choices itself. */
 static const pt_command HINTS[] = {
     {"atom_modify", "{ id yes | map $STYLE | first $GROUP | sort %EVERY #SIZE }"},
     {"balance", "#THRESHOLD $STYLE ..."},
+    {"box", "$KEYWORD ...", PT_ANY_TIME, skip},
     {"comm_modify", "$KEYWORD ..."},
     {"comm_style", "brick|tiled"},
+    {"min_modify", "$KEYWORD ...", PT_ANY_TIME, skip},
     {"newton", "?on/off [ ?on/off ]"},
     {"package", "$NAME ..."},
     {"processors", "%X|* %Y|* %Z|* ..."},
     {"suffix", "$STYLE ..."},
     {0}};
 
-static const pt_command *const TABLES[] = {
-    PT_FLOW_COMMANDS,        PT_SETTING_COMMANDS,   PT_LATTICE_COMMANDS,
-    PT_REGION_COMMANDS,      PT_BOX_COMMANDS,       PT_ATOM_COMMANDS,
-    PT_DATA_COMMANDS,        PT_SELECTION_COMMANDS, PT_VELOCITY_COMMANDS,
-    PT_FORCE_FIELD_COMMANDS, PT_MODULE_COMMANDS,    PT_THERMO_COMMANDS,
-    PT_DUMP_COMMANDS,        PT_RUN_COMMANDS,       HINTS};
+static const pt_command *const TABLES[] = {PT_FLOW_COMMANDS,
+                                           PT_SETTING_COMMANDS,
+                                           PT_LATTICE_COMMANDS,
+                                           PT_REGION_COMMANDS,
+                                           PT_BOX_COMMANDS,
+                                           PT_CREATION_COMMANDS,
+                                           PT_DELETION_COMMANDS,
+                                           PT_RENUMBERING_COMMANDS,
+                                           PT_DISPLACEMENT_COMMANDS,
+                                           PT_SET_COMMANDS,
+                                           PT_DATA_COMMANDS,
+                                           PT_GROUP_COMMANDS,
+                                           PT_VELOCITY_COMMANDS,
+                                           PT_FORCE_FIELD_COMMANDS,
+                                           PT_MODULE_COMMANDS,
+                                           PT_THERMO_COMMANDS,
+                                           PT_DUMP_COMMANDS,
+                                           PT_RUN_COMMANDS,
+                                           HINTS};
 
 static const pt_command *find_command(const char *name) {
   for (size_t k = 0; k < PT_COUNT_OF(TABLES); k++)
@@ -51,4 +68,14 @@ pt_name pt_take_style(pt_args *args) {
 pt_status pt_no_such_style(const char *kind, const char *name) {
   return PT_FAIL(PT_ERR_INPUT,
                  "the %s style '%s' is not supported; the manual lists those that are", kind, name);
+}
+
+void pt_md_print_commands(FILE *out) {
+  for (size_t k = 0; k < PT_COUNT_OF(TABLES); k++)
+    for (const pt_command *each = TABLES[k]; each->name; each++)
+      pt_print_usage(out, each->name, "", each->usage);
+  pt_print_styles(out);
+  pt_print_dump_styles(out);
+  for (size_t k = 0; pt_keyword_at(k); k++)
+    pt_print_usage(out, "thermo_style custom", pt_keyword_at(k)->name, "");
 }

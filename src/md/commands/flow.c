@@ -1,4 +1,4 @@
-/* Variables, conditions, jumps and printing. All but the last also take part in a rehearsal. */
+/* Variables, conditions, jumps and printing, which also take part in a rehearsal. */
 #include "md/commands/command.h"
 #include "md/script/formula.h"
 #include "md/script/words.h"
@@ -153,8 +153,7 @@ static pt_status jump_to(pt_md *md, pt_source *target, bool same_file, bool doub
 }
 
 static bool is_unwritten(const pt_md *md, const char *path) {
-  const pt_rehearsal *rehearsal = md->session.script.rehearsal;
-  return rehearsal && pt_same(rehearsal->log.text, path);
+  return md->session.script.rehearsal && pt_was_given(md, "file", path);
 }
 
 static pt_status run_jump(pt_md *md, pt_args *args) {
@@ -234,11 +233,25 @@ static pt_status run_if(pt_md *md, pt_args *args) {
   return status;
 }
 
+static pt_status print_to_file(pt_md *md, const char *path, bool appends, const char *text) {
+  pt_journal file = {0};
+  PT_PASS(pt_journal_open(md->ctx, &file, path, appends));
+  file.may_be_continued = true;
+  pt_journal_print(&file, "%s\n", text);
+  PT_PASS(pt_journal_finish(md->ctx, &file, PT_OK));
+  return pt_history_note_output(md, path, !appends);
+}
+
 static pt_status run_print(pt_md *md, pt_args *args) {
+  const char *old = pt_text_or(args, "append", NULL), *path = pt_text_or(args, "file", old);
   pt_list text = {0};
-  const pt_status status = pt_substitute(md, pt_peek(args), &text);
-  if (status == PT_OK && !md->session.script.rehearsal)
-    pt_console_print(md, "%s\n", (const char *)text.items);
+  pt_status status = pt_substitute(md, pt_peek(args), &text);
+  if (status == PT_OK && md->session.script.rehearsal) {
+    if (path) status = pt_foresee_output(md, path, true);
+  } else if (status == PT_OK) {
+    if (pt_switch_or(args, "screen", true)) pt_console_print(md, "%s\n", (const char *)text.items);
+    if (path) status = print_to_file(md, path, path == old, text.items);
+  }
   pt_list_free(&text);
   return status;
 }
@@ -247,11 +260,12 @@ const pt_command PT_FLOW_COMMANDS[] = {
     {"variable",
      "$NAME ( index $VALUE ... | loop %N [ %LAST ] [ pad ] | equal|atom $FORMULA | string $TEXT | "
      "delete )",
-     PT_ALSO_IN_REHEARSAL, run_variable, check_variable},
-    {"next", "$VARIABLE ...", PT_ALSO_IN_REHEARSAL, run_next},
+     PT_ANY_TIME, run_variable, check_variable, .rehearse = run_variable},
+    {"next", "$VARIABLE ...", PT_ANY_TIME, run_next, .rehearse = run_next},
     {"label", "$NAME"},
-    {"jump", "$FILE [ $LABEL ]", PT_ALSO_IN_REHEARSAL, run_jump},
-    {"include", "$FILE", PT_ALSO_IN_REHEARSAL, run_include},
-    {"if", "$CONDITION then $COMMAND ...", PT_ALSO_IN_REHEARSAL, run_if},
-    {"print", "$TEXT", PT_ALSO_IN_REHEARSAL, run_print},
+    {"jump", "$FILE [ $LABEL ]", PT_ANY_TIME, run_jump, .rehearse = run_jump},
+    {"include", "$FILE", PT_ANY_TIME, run_include, .rehearse = run_include},
+    {"if", "$CONDITION then $COMMAND ...", PT_ANY_TIME, run_if, .rehearse = run_if},
+    {"print", "$TEXT { file|append $FILE | screen|universe ?yes/no }", PT_ANY_TIME, run_print,
+     .rehearse = run_print},
     {0}};

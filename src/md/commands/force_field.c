@@ -1,13 +1,20 @@
 /* The commands that choose styles and coefficients. */
 #include "md/commands/command.h"
 
+pt_name pt_pair_usage(const pt_pair_style *style) {
+  static const char *const CUTOFFS[] = {"", "#CUTOFF", "#CUTOFF [ #CUTOFF ]"};
+  pt_name usage;
+  snprintf(usage.text, sizeof usage.text, "%s%s%s", CUTOFFS[style->cutoffs],
+           style->options ? " " : "", style->options ? style->options : "");
+  return usage;
+}
+
 static pt_status check_pair_style(pt_args *args) {
-  static const char *const USAGES[] = {"", "#CUTOFF", "#CUTOFF [ #CUTOFF ]"};
   if (!pt_more(args)) return PT_OK;
   const pt_name name = pt_take_style(args);
   const pt_pair_style *style = pt_find_pair_style(name.text);
   if (!style && !pt_same(name.text, "none")) return pt_no_such_style("pair", name.text);
-  return pt_match_usage(args, USAGES[style ? style->cutoffs : 0]);
+  return pt_match_usage(args, style ? pt_pair_usage(style).text : "");
 }
 
 /* Naming the same style again keeps the coefficients, and gives them all the new cutoffs. */
@@ -16,6 +23,7 @@ static pt_status run_pair_style(pt_md *md, pt_args *args) {
   const pt_pair_style *style = pt_find_pair_style(pt_take_style(args).text);
   if (style != setup->style) pt_pair_setup_destroy(setup);
   setup->style = style;
+  setup->ignores_values = pt_has_option(args, "nocoeff");
   for (int k = 0; style && k < style->cutoffs; k++)
     setup->cutoffs[k] = pt_more(args) ? pt_take_at_least(args, "a cutoff", 0) : setup->cutoffs[0];
   for (int kind = 0; setup->entries && kind < md->types * md->types; kind++)
@@ -63,20 +71,35 @@ static pt_status run_bonded_coeff(pt_md *md, pt_args *args) {
   return pt_set_bonded_coefficients(md, kind_of(args), args);
 }
 
+static void take_weights(pt_args *args, pt_special_weights *weights) {
+  static const char *const KEYWORDS[] = {"fene", "amber", "charmm",  "dreiding",
+                                         "lj",   "coul",  "lj/coul", NULL};
+  static const pt_special_weights NAMED[] = {{{1, 0, 1, 1}, {1, 0, 1, 1}},
+                                             {{1, 0, 0, 0.5}, {1, 0, 0, 5.0 / 6}},
+                                             PT_DEFAULT_SPECIAL_WEIGHTS,
+                                             {{1, 0, 0, 1}, {1, 0, 0, 1}}};
+  const size_t choice = (size_t)pt_take_choice(args, KEYWORDS);
+  if (choice < PT_COUNT_OF(NAMED)) *weights = NAMED[choice];
+  for (int mark = 1; mark < PT_MARKS && choice >= PT_COUNT_OF(NAMED); mark++) {
+    const double weight = pt_take_at_least(args, "a weight", 0);
+    if (weight > 1) PT_REJECT(args, "a weight cannot be %g; give one from 0 to 1", weight);
+    if (!pt_same(KEYWORDS[choice], "coul")) weights->plain[mark] = weight;
+    if (!pt_same(KEYWORDS[choice], "lj")) weights->coulomb[mark] = weight;
+  }
+}
+
 static pt_status run_special_bonds(pt_md *md, pt_args *args) {
   pt_special_weights weights = PT_DEFAULT_SPECIAL_WEIGHTS;
   while (pt_more(args)) {
-    const char *keyword = pt_take_text(args, "a keyword");
-    const bool fene = pt_same(keyword, "fene");
-    for (int mark = 1; mark < PT_MARKS; mark++) {
-      const double weight = fene ? mark > 1 : pt_take_at_least(args, "a weight", 0);
-      if (weight > 1) PT_REJECT(args, "a weight cannot be %g; give one from 0 to 1", weight);
-      if (!pt_same(keyword, "coul")) weights.plain[mark] = weight;
-      if (!pt_same(keyword, "lj")) weights.coulomb[mark] = weight;
-    }
+    if (pt_take_if(args, "angle") || pt_take_if(args, "dihedral")) args->next++;
+    else take_weights(args, &weights);
   }
-  if (args->status == PT_OK) md->special = weights;
-  return args->status;
+  PT_PASS(args->status);
+  md->special = weights;
+  md->needs_term[2] = pt_switch_or(args, "angle", false);
+  md->needs_term[3] = pt_switch_or(args, "dihedral", false);
+  md->special_depth = -1;
+  return PT_OK;
 }
 
 const pt_command PT_FORCE_FIELD_COMMANDS[] = {
@@ -91,5 +114,7 @@ const pt_command PT_FORCE_FIELD_COMMANDS[] = {
     {"improper_style", "none"},
     {"bond_coeff", "$TYPES { #VALUE }", PT_AFTER_BOX, run_bonded_coeff},
     {"angle_coeff", "$TYPES { #VALUE }", PT_AFTER_BOX, run_bonded_coeff},
-    {"special_bonds", "{ lj|coul|lj/coul #W12 #W13 #W14 | fene }", PT_ANY_TIME, run_special_bonds},
+    {"special_bonds",
+     "{ lj|coul|lj/coul #W12 #W13 #W14 | fene|amber|charmm|dreiding | angle|dihedral ?yes/no }",
+     PT_ANY_TIME, run_special_bonds},
     {0}};

@@ -52,10 +52,27 @@ static pt_status run_fix_modify(pt_md *md, pt_args *args) {
   return PT_OK;
 }
 
+/* As in lmp, only a temperature takes notice. */
+static pt_status run_compute_modify(pt_md *md, pt_args *args) {
+  pt_module *compute = NULL;
+  PT_PASS(pt_need_module(md, false, pt_peek(args), &compute));
+  if (!compute->style->is_thermometer) return PT_OK;
+  pt_thermometer *meter = (pt_thermometer *)compute;
+  meter->bound = pt_at_least_or(args, "extra/dof", 0, meter->bound);
+  meter->recounts = pt_switch_or(args, "dynamic/dof", meter->recounts);
+  return args->status;
+}
+
+static pt_status rehearse_fix(pt_md *md, pt_args *args) {
+  return pt_foresee_output(md, pt_text_or(args, "append", ""), true);
+}
+
 const pt_command PT_MODULE_COMMANDS[] = {
-    {"fix", "$ID $GROUP $STYLE ...", PT_AFTER_BOX, run_module, check_module},
+    {"fix", "$ID $GROUP $STYLE ...", PT_AFTER_BOX, run_module, check_module, rehearse_fix},
     {"compute", "$ID $GROUP $STYLE ...", PT_ANY_TIME, run_module, check_module},
     {"unfix", "$ID", PT_ANY_TIME, run_removal},
     {"uncompute", "$ID", PT_ANY_TIME, run_removal},
+    {"compute_modify", "$ID { extra/dof #N | dynamic/dof ?yes/no }", PT_ANY_TIME,
+     run_compute_modify},
     {"fix_modify", "$ID { temp $ID | energy ?yes/no }", PT_ANY_TIME, run_fix_modify},
     {0}};

@@ -3,7 +3,8 @@
 #include "md/run/minimize.h"
 
 static pt_status run_run(pt_md *md, pt_args *args) {
-  const int64_t steps = pt_take_whole(args, "the number of steps", 0, PT_LAST_STEP);
+  const int64_t done = pt_has_option(args, "upto") ? md->step : 0;
+  const int64_t steps = pt_take_whole(args, "the number of steps", done, PT_LAST_STEP) - done;
   return args->status == PT_OK ? pt_run_dynamics(md, steps, pt_switch_or(args, "post", true))
                                : args->status;
 }
@@ -32,7 +33,7 @@ static pt_status run_reset_timestep(pt_md *md, pt_args *args) {
 }
 
 const pt_command PT_RUN_COMMANDS[] = {
-    {"run", "%N { post ?yes/no }", PT_AFTER_BOX, run_run, .only_moves_atoms = true},
+    {"run", "%N { post ?yes/no | upto }", PT_AFTER_BOX, run_run, .only_moves_atoms = true},
     {"run_style", "verlet|verlet/kk"},
     {"minimize", "#ETOL #FTOL %ITERATIONS %EVALUATIONS", PT_AFTER_BOX, run_minimize,
      .only_moves_atoms = true},

@@ -37,13 +37,8 @@ static void draw(pt_md *md, pt_args *args, uint32_t group, int32_t seed) {
 
 static pt_status create_anew(pt_md *md, pt_args *args, uint32_t group, double temperature,
                              int32_t seed) {
-  const pt_view atoms = pt_view_of(&md->store);
   draw(md, args, group, seed);
-  if (pt_switch_or(args, "mom", true)) {
-    const pt_xyz drift = pt_mean_velocity(md, group);
-    for (int64_t i = 0; i < atoms.count; i++)
-      if (pt_in_group(&atoms, i, group)) atoms.velocity[i] = pt_minus(atoms.velocity[i], drift);
-  }
+  if (pt_switch_or(args, "mom", true)) pt_stop_drift(md, group, (pt_xyz){{1, 1, 1}});
   if (pt_switch_or(args, "rot", false)) pt_stop_rotation(md, group);
   return scale_to(md, args, group, temperature);
 }
@@ -78,49 +73,58 @@ static pt_status set(pt_md *md, pt_args *args, uint32_t group) {
   const pt_view atoms = pt_view_of(&md->store);
   pt_xyz units = pt_length_units(md, args);
   const bool adds = pt_switch_or(args, "sum", false);
-  pt_formula formulas[3];
-  bool given[3];
-  for (int k = 0; k < 3; k++) {
+  pt_list lists[3] = {{0}};
+  pt_status status = PT_OK;
+  for (int k = 0; k < 3 && status == PT_OK; k++) {
     if (pt_is_reference(pt_peek(args))) units.at[k] = 1;
-    given[k] = !pt_take_if(args, "NULL");
-    if (given[k]) PT_PASS(pt_compile_setting(md, pt_take_text(args, "a velocity"), &formulas[k]));
+    if (!pt_take_if(args, "NULL"))
+      status = pt_list_formula(md, pt_take_text(args, "a velocity"), group, &lists[k]);
   }
-  for (int64_t i = 0; i < atoms.count; i++) {
-    pt_xyz velocity = atoms.velocity[i];
-    for (int k = 0; k < 3 && pt_in_group(&atoms, i, group); k++) {
-      double value = 0;
-      if (!given[k]) continue;
-      PT_PASS(pt_evaluate_for(md, &formulas[k], &atoms, i, &value));
-      if (k >= md->box.dimension && value != 0)
-        return PT_FAIL(PT_ERR_INPUT, "there is no velocity along z in two dimensions; give 0");
-      velocity.at[k] = adds ? velocity.at[k] + units.at[k] * value : units.at[k] * value;
+  for (int k = 2; k >= 0; k--) {
+    const double *values = lists[k].items;
+    for (int64_t i = 0; i < lists[k].count && status == PT_OK; i++) {
+      if (isnan(values[i])) continue;
+      double *velocity = &atoms.velocity[i].at[k];
+      if (k >= md->box.dimension && values[i] != 0)
+        status = PT_FAIL(PT_ERR_INPUT, "there is no velocity along z in two dimensions; give 0");
+      else *velocity = adds ? *velocity + units.at[k] * values[i] : units.at[k] * values[i];
     }
-    atoms.velocity[i] = velocity;
+    pt_list_free(&lists[k]);
   }
+  return status;
+}
+
+static pt_status zero(pt_md *md, pt_args *args, uint32_t group) {
+  PT_PASS(pt_need_masses(md));
+  if (pt_take_if(args, "linear")) pt_stop_drift(md, group, (pt_xyz){{1, 1, 1}});
+  else pt_stop_rotation(md, group);
   return PT_OK;
+}
+
+pt_ramp_in_space pt_take_ramp(pt_args *args, pt_xyz units) {
+  pt_ramp_in_space ramp = {*strpbrk(pt_take_text(args, "a component"), "xyz") - 'x'};
+  ramp.first = units.at[ramp.component] * pt_take_number(args, "a number");
+  ramp.last = units.at[ramp.component] * pt_take_number(args, "a number");
+  ramp.axis = *pt_take_text(args, "an axis") - 'x';
+  ramp.lo = units.at[ramp.axis] * pt_take_number(args, "a coordinate");
+  ramp.hi = units.at[ramp.axis] * pt_take_number(args, "a coordinate");
+  if (ramp.lo == ramp.hi)
+    PT_REJECT(args, "a ramp cannot begin where it ends; give two coordinates");
+  return ramp;
 }
 
 static pt_status ramp(pt_md *md, pt_args *args, uint32_t group) {
   const pt_view atoms = pt_view_of(&md->store);
-  const pt_xyz units = pt_length_units(md, args);
   const bool adds = pt_switch_or(args, "sum", false);
-  const int component = pt_take_text(args, "a component")[1] - 'x';
-  const double slow = units.at[component] * pt_take_number(args, "a velocity");
-  const double fast = units.at[component] * pt_take_number(args, "a velocity");
-  const int axis = *pt_take_text(args, "an axis") - 'x';
-  const double lo = units.at[axis] * pt_take_number(args, "a coordinate");
-  const double hi = units.at[axis] * pt_take_number(args, "a coordinate");
-  if (component >= md->box.dimension)
-    return PT_FAIL(PT_ERR_INPUT, "there is no vz in two dimensions; give vx or vy");
-  if (lo == hi)
-    return PT_FAIL(PT_ERR_INPUT, "a ramp cannot begin where it ends; give two coordinates");
-  for (int64_t i = 0; i < atoms.count; i++) {
-    if (!pt_in_group(&atoms, i, group)) continue;
-    const double share = fmin(fmax((atoms.position[i].at[axis] - lo) / (hi - lo), 0), 1);
-    double *velocity = &atoms.velocity[i].at[component];
-    *velocity = (adds ? *velocity : 0) + (slow + share * (fast - slow));
+  const pt_ramp_in_space slope = pt_take_ramp(args, pt_length_units(md, args));
+  if (slope.component >= md->box.dimension)
+    PT_REJECT(args, "there is no vz in two dimensions; give vx or vy");
+  for (int64_t i = 0; i < atoms.count && args->status == PT_OK; i++) {
+    double *velocity = &atoms.velocity[i].at[slope.component];
+    if (pt_in_group(&atoms, i, group))
+      *velocity = (adds ? *velocity : 0) + pt_ramp_at(&slope, atoms.position[i]);
   }
-  return PT_OK;
+  return args->status;
 }
 
 static pt_status run_velocity(pt_md *md, pt_args *args) {
@@ -128,6 +132,7 @@ static pt_status run_velocity(pt_md *md, pt_args *args) {
   PT_PASS(args->status);
   if (pt_take_if(args, "create")) return create(md, args, group);
   if (pt_take_if(args, "set")) return set(md, args, group);
+  if (pt_take_if(args, "zero")) return zero(md, args, group);
   if (pt_take_if(args, "ramp")) return ramp(md, args, group);
   args->next++;
   const double temperature = pt_take_at_least(args, "a temperature", 0);
@@ -136,7 +141,8 @@ static pt_status run_velocity(pt_md *md, pt_args *args) {
 
 const pt_command PT_VELOCITY_COMMANDS[] = {
     {"velocity",
-     "$GROUP ( create #T %SEED | set ~VX|NULL ~VY|NULL ~VZ|NULL | scale #T | ramp vx|vy|vz #VLO "
+     "$GROUP ( create #T %SEED | set ~VX|NULL ~VY|NULL ~VZ|NULL | scale #T | zero linear|angular | "
+     "ramp vx|vy|vz #VLO "
      "#VHI x|y|z #LO #HI )"
      " { dist uniform|gaussian | mom|rot|sum ?yes/no | temp $ID | loop all|geom | units "
      "lattice|box }",

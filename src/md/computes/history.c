@@ -4,7 +4,6 @@
 typedef struct {
   pt_module module;
   bool of_velocities, follows_centre;
-  int column;
   pt_box box;
   pt_xyz centre;
 } history;
@@ -23,13 +22,11 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
   history *self = (history *)module;
   self->of_velocities = pt_same(module->style->name, "vacf");
   self->follows_centre = pt_switch_or(args, "com", false);
-  if (!md->has_box)
-    return PT_FAIL(PT_ERR_INPUT, "there is no box yet; put this compute after the atoms are made");
   if (self->follows_centre) PT_PASS(pt_need_masses(md));
-  PT_PASS(pt_borrow_column(md, 3, &self->column));
+  PT_PASS(pt_give_column(md, module, 3));
   note_frame(md, self);
   const pt_view atoms = pt_view_of(&md->store);
-  pt_xyz *then = atoms.table->columns[self->column].data;
+  pt_xyz *then = pt_column_of(module, &atoms);
   for (int64_t i = 0; i < atoms.count; i++)
     if (pt_in_group(&atoms, i, module->group))
       then[i] =
@@ -40,17 +37,13 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
 /* As in lmp, an atom made later is measured from where it was made, whatever the centre does. */
 static void adopt(pt_md *md, pt_module *module, int64_t first) {
   const pt_view atoms = pt_view_of(&md->store);
-  pt_xyz *then = atoms.table->columns[((history *)module)->column].data;
+  pt_xyz *then = pt_column_of(module, &atoms);
   for (int64_t i = first; i < atoms.count; i++) then[i] = atoms.position[i];
-}
-
-static void destroy(pt_md *md, pt_module *module) {
-  pt_return_column(md, ((history *)module)->column);
 }
 
 static void add_products(pt_view atoms, const void *argument) {
   const history *self = argument;
-  const pt_xyz *then = atoms.table->columns[self->column].data, centre = self->centre;
+  const pt_xyz *then = pt_column_of(&self->module, &atoms), centre = self->centre;
   const uint32_t group = self->module.group;
   const bool of_velocities = self->of_velocities;
   const pt_box box = self->box;
@@ -74,7 +67,8 @@ static pt_status measure(pt_md *md, pt_module *module) {
   return PT_OK;
 }
 
-const pt_module_style PT_COMPUTE_MSD = {"msd",   "{ com ?yes/no }", sizeof(history),   create,
-                                        destroy, .adopt = adopt,    .measure = measure};
-const pt_module_style PT_COMPUTE_VACF = {"vacf", "",      sizeof(history),
-                                         create, destroy, .measure = measure};
+const pt_module_style PT_COMPUTE_MSD = {
+    "msd",          "{ com ?yes/no }",  sizeof(history),     create,
+    .adopt = adopt, .measure = measure, .is_inherited = true};
+const pt_module_style PT_COMPUTE_VACF = {
+    "vacf", "", sizeof(history), create, .measure = measure, .is_inherited = true};

@@ -49,9 +49,8 @@ static void destroy(pt_md *md, pt_module *module) {
   pt_free(((distribution *)module)->counts);
 }
 
-static void count_pairs(const distribution *self, const pt_workspace *work, double cutoff,
-                        unsigned dropped_marks) {
-  const pt_rows rows = work->sighted.rows;
+static void count_pairs(const distribution *self, const pt_workspace *work, pt_rows rows,
+                        double cutoff, unsigned dropped_marks) {
   const pt_site *sites = work->sites.sites.data;
   const pt_identity *who = work->sites.identities.data;
   const type_pair *pairs = work->staged.data;
@@ -80,12 +79,13 @@ static pt_status count_in_parts(pt_md *md, distribution *self, double cutoff, in
   const int64_t size = self->module.rows * self->pairs.count;
   memset(self->counts, 0, (size_t)size * sizeof *found);
   for (pt_workspace *work = md->engine->work; work < md->engine->work + md->part_count; work++) {
-    PT_PASS(pt_build_sighted(md, work, self->own_cutoff));
+    pt_rows rows;
+    PT_PASS(pt_sighted_rows(md, work, self->own_cutoff, &rows));
     PT_PASS(pt_buffer_assign(&work->staged, work->place, self->pairs.items, self->pairs.count,
                              sizeof(type_pair)));
     PT_PASS(pt_buffer_reserve(&work->scratch, work->place, size, sizeof *found));
     pt_buffer_clear(&work->scratch);
-    count_pairs(self, work, cutoff, md->engine->dropped_marks);
+    count_pairs(self, work, rows, cutoff, md->engine->dropped_marks);
     pt_download(work->place, found, work->scratch.data, (size_t)size * sizeof *found);
     for (int64_t k = 0; k < size; k++) self->counts[k] += found[k];
   }

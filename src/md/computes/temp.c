@@ -2,7 +2,7 @@
 #include "md/modules/thermometer.h"
 
 pt_thermometer pt_thermometer_for(uint32_t group) {
-  return (pt_thermometer){{.group = group}, {{1, 1, 1}}, .read_at = -1};
+  return (pt_thermometer){{.group = group}, {{1, 1, 1}}, -1, .read_at = -1};
 }
 
 pt_status pt_find_thermometer(const pt_md *md, const char *id, pt_thermometer **meter) {
@@ -14,21 +14,14 @@ pt_status pt_find_thermometer(const pt_md *md, const char *id, pt_thermometer **
   return PT_OK;
 }
 
-pt_status pt_target_temperature(pt_md *md, const pt_setting *start, double stop, double *target) {
-  PT_PASS(pt_setting_value(md, start, target));
-  if (!*start->variable.text) *target = pt_ramp(md, *target, stop);
-  if (*target >= 0) return PT_OK;
-  return PT_FAIL(PT_ERR_INPUT,
-                 "a thermostat's temperature is %g at step %" PRId64 "; keep it at 0 or more",
-                 *target, md->step);
-}
-
-/* The motion of the centre of mass takes one degree of freedom from each axis. */
+/* Unless the script says otherwise, the motion of the centre of mass takes one degree of freedom
+ * from each axis. */
 static pt_status count_freedoms(pt_md *md, pt_module *module) {
   pt_thermometer *meter = (pt_thermometer *)module;
   const double *axes = meter->axes.at;
   meter->freedoms = (axes[0] + axes[1] + (md->box.dimension == 3) * axes[2]) *
-                    (pt_group_size(md, module->group) - 1);
+                    (pt_group_size(md, module->group) -
+                     (meter->bound < 0 ? 1 : meter->bound / md->box.dimension));
   return PT_OK;
 }
 
@@ -60,7 +53,7 @@ static void sum_components(pt_md *md, pt_thermometer *meter, int first) {
 pt_status pt_read_thermometer(pt_md *md, pt_thermometer *meter) {
   if (meter->read_at == md->changes) return PT_OK;
   if (!md->engine) PT_PASS(pt_need_masses(md));
-  if (!md->engine) count_freedoms(md, &meter->module);
+  if (!md->engine || meter->recounts) count_freedoms(md, &meter->module);
   sum_components(md, meter, 0);
   const double twice = meter->twice_kinetic[0] + meter->twice_kinetic[1] + meter->twice_kinetic[2];
   meter->temperature = meter->freedoms > 0 ? twice / (meter->freedoms * md->units->boltzmann) : 0;
@@ -82,6 +75,7 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
   for (int k = 0; k < 3; k++)
     meter->axes.at[k] = pt_more(args) ? (double)pt_take_whole(args, "an axis's flag", 0, 1) : 1;
   meter->read_at = -1;
+  meter->bound = -1;
   module->has_scalar = true;
   return pt_shape_values(md, module, PT_TENSOR, 0, true);
 }

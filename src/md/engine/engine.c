@@ -43,7 +43,8 @@ static pt_status allocate(pt_md *md, int parts, int64_t **weights) {
   PT_PASS(PT_NEW(engine->work, parts));
   PT_PASS(PT_NEW(engine->offers, parts));
   PT_PASS(PT_NEW(engine->exchanged, parts));
-  PT_PASS(pt_halo_create_empty(ctx, parts, PT_SITE_DOUBLES, &engine->halo));
+  PT_PASS(pt_halo_create_empty(ctx, parts, pt_has_triplets(md) ? PT_PAIR_TALLIES : PT_SITE_DOUBLES,
+                               &engine->halo));
   PT_PASS(pt_sums_create(ctx, parts, PT_MD_SUMS, &sums));
   md->sums = sums;
   PT_PASS(PT_NEW(fresh, parts));
@@ -108,7 +109,7 @@ static pt_status settle_specials(pt_md *md) {
   if (md->store.atoms.widths[PT_TERMS + PT_BOND] == 0) depth = 0;
   if (depth == md->special_depth) return PT_OK;
   md->special_depth = -1;
-  PT_PASS(pt_find_specials(md->ctx, &md->store.atoms, depth));
+  PT_PASS(pt_find_specials(md->ctx, &md->store.atoms, depth, md->needs_term));
   md->special_depth = depth;
   return PT_OK;
 }
@@ -180,12 +181,13 @@ pt_status pt_engine_start(pt_md *md, double sight) {
 }
 
 static void destroy_workspace(pt_workspace *work) {
-  pt_buffer *buffers[] = {&work->masses,       &work->findings,    &work->scratch,
-                          &work->staged,       &work->sites.sites, &work->sites.identities,
-                          &work->sites.values, &work->origins,     &work->sources,
-                          &work->heads,        &work->links,       &work->reaches2,
-                          &work->coefficients, &work->tables,      &work->force_sums,
-                          &work->density_sums, &work->tallies,     &work->sites_then};
+  pt_buffer *buffers[] = {&work->masses,          &work->findings,      &work->scratch,
+                          &work->staged,          &work->sites.sites,   &work->sites.identities,
+                          &work->sites.values,    &work->origins,       &work->sources,
+                          &work->heads,           &work->links,         &work->reaches2,
+                          &work->coefficients,    &work->tables,        &work->force_sums,
+                          &work->density_sums,    &work->tallies,       &work->sites_then,
+                          &work->sites.molecules, &work->part->program, &work->part->results};
   for (size_t k = 0; k < PT_COUNT_OF(buffers); k++) pt_buffer_destroy(buffers[k]);
   for (int kind = 0; kind < PT_BONDED_KINDS; kind++) {
     pt_buffer_destroy(&work->members[kind]);

@@ -38,6 +38,7 @@ typedef struct {
   pt_half_list half;
   pt_buffer sites_then; /* at the last rebuild, if a compute looks for pairs */
   pt_full_list sighted;
+  double sighted_cutoff; /* or -1 if that list is from before the last rebuild */
   /* For each term of each atom, as int32_t: its type, and its members' sites. */
   pt_buffer members[PT_BONDED_KINDS];
   pt_buffer heads, links; /* a hash table from ids to sites */
@@ -71,7 +72,8 @@ struct pt_engine {
   pt_box box_then; /* at the last rebuild */
   int64_t age;     /* steps since then */
   int64_t rebuilds, cut_at;
-  double fair_load; /* of the fullest part just after the last cut, where 1 is its share */
+  bool must_rebuild; /* at the next step, whatever the schedule */
+  double fair_load;  /* of the fullest part just after the last cut, where 1 is its share */
 
   pt_scales scales;
   bool scales_settled, warned_of_scale;
@@ -89,9 +91,10 @@ pt_status pt_engine_start(pt_md *md, double sight);
 /* Brings the atoms back into the store. Gives `status`, or else its own. */
 pt_status pt_engine_stop(pt_md *md, pt_status status);
 
-/* After atoms have moved: makes their sites, and rebuilds the lists if the script's schedule says
- * so, or with `eager` as soon as the skin is used up. */
-pt_status pt_engine_follow(pt_md *md, bool eager);
+/* After atoms have moved: makes their sites, or else says that pt_rebuild is due. That is when the
+ * script's schedule says so, or with `eager` as soon as the skin is used up. */
+bool pt_engine_follow(pt_md *md, bool eager);
+pt_status pt_rebuild(pt_md *md);
 
 /* Local. For a restart, after the atoms and the box were put forward from the last rebuild. */
 void pt_engine_catch_up(pt_md *md);
@@ -105,9 +108,15 @@ pt_status pt_need_tally(pt_md *md, unsigned wanted);
 /* After pair coefficients have changed, but no cutoff. */
 pt_status pt_engine_update_pairs(pt_md *md);
 
-/* Local. Builds work->sighted, for a compute. Like the forces' list, it has the pairs that were
- * within the cutoff and the skin at the last rebuild. With 0, the cutoffs are the pair style's. */
-pt_status pt_build_sighted(pt_md *md, pt_workspace *work, double cutoff);
+/* The parts of a tally. */
+enum { PT_PAIR_PART = 1, PT_BOND_PART = 2, PT_ANGLE_PART = 4 };
+
+/* Sets a column to each atom's share of the energy, or if it is PT_TENSOR wide, of the virial. */
+pt_status pt_tally_atoms(pt_md *md, unsigned parts, int column);
+
+/* Local. A full list for a compute. Like the forces' list, it has the pairs that were within the
+ * cutoff and the skin at the last rebuild. With 0, the cutoffs are the pair style's. */
+pt_status pt_sighted_rows(pt_md *md, pt_workspace *work, double cutoff, pt_rows *rows);
 
 /* Within the engine. */
 
@@ -125,8 +134,6 @@ pt_status pt_migrate(pt_md *md);
 
 /* Wraps the store's atoms, which may be anywhere. */
 pt_status pt_wrap_store(pt_md *md);
-
-pt_status pt_rebuild(pt_md *md);
 
 /* Local. Lists the ghosts that a part must send, by their distance from other bricks. */
 pt_status pt_consign_border(pt_md *md, pt_workspace *work);
@@ -146,6 +153,16 @@ pt_status pt_find_members(pt_md *md);
 
 /* Consigns the images that terms lack. Members that were not found are -1. */
 pt_status pt_consign_far_members(pt_md *md);
+
+/* Local. */
+static inline bool pt_has_triplets(const pt_md *md) {
+  return md->pair.style && md->pair.style->triplets;
+}
+
+/* Local. Else its forces come from a half list. */
+static inline bool pt_uses_full_list(const pt_md *md, const pt_workspace *work) {
+  return pt_is_device(work->place) || pt_has_triplets(md);
+}
 
 /* Local. */
 static inline bool pt_kind_acts(const pt_md *md, int kind) {

@@ -151,6 +151,8 @@ static pt_status make_room(pt_md *md, pt_workspace *work) {
                    sites->ghosts);
   PT_PASS(extend(&sites->sites, work->place, sites, PT_SITE_DOUBLES));
   PT_PASS(extend(&sites->identities, work->place, sites, 2));
+  if (md->neighbor.exclusions.needs_molecules)
+    PT_PASS(extend(&sites->molecules, work->place, sites, 1));
   return extend(&sites->values, work->place, sites, 1);
 }
 
@@ -198,5 +200,6 @@ pt_status pt_deliver_ghosts(pt_md *md, pt_status status) {
   pt_exchange_sites(md, alone);
   exchange(md, offsetof(pt_sites, identities), (pt_halo_tasks){alone.before, .width = 2});
   if (md->pair.style && md->pair.style->charged) pt_exchange_values(md, alone);
+  if (md->neighbor.exclusions.needs_molecules) exchange(md, offsetof(pt_sites, molecules), alone);
   return PT_OK;
 }

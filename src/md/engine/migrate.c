@@ -11,18 +11,20 @@ enum { LOST, NOT_FINITE, LOWEST, HIGHEST = LOWEST + 3, FINDINGS = HIGHEST + 3 };
 typedef struct {
   pt_box box;
   double stray;
+  pt_flow flow;
 } wrapping;
 
 static void wrap_atoms(pt_view atoms, const void *argument) {
   const pt_box box = ((const wrapping *)argument)->box;
   const double stray = ((const wrapping *)argument)->stray;
+  const pt_flow flow = ((const wrapping *)argument)->flow;
   const bool shrinks = pt_box_shrinks(&box);
   int64_t *largest = atoms.findings->largest;
   PT_EACH(&atoms.exec, i, atoms.count, {
     pt_xyz *position = &atoms.position[i];
     if (!(pt_dot(*position, *position) < 1e200))
       PT_RAISE(&largest[NOT_FINITE], -atoms.identity[i].id);
-    else if (!pt_wrap(&box, position, &atoms.image[i], stray))
+    else if (!pt_wrap_atom(&box, &flow, &atoms, i, stray))
       PT_RAISE(&largest[LOST], -atoms.identity[i].id);
     else if (shrinks)
       for (int k = 0; k < 3; k++) {
@@ -49,7 +51,7 @@ static pt_status report_loss(pt_md *md, int64_t id) {
 static pt_status wrap_and_shrink(pt_md *md, double stray, bool *any_lost) {
   pt_engine *engine = md->engine;
   int64_t found[FINDINGS];
-  pt_survey_atoms(md, wrap_atoms, &(wrapping){md->box, stray}, FINDINGS, found);
+  pt_survey_atoms(md, wrap_atoms, &(wrapping){md->box, stray, md->flow}, FINDINGS, found);
   if (found[NOT_FINITE] != INT64_MIN)
     return PT_FAIL(PT_ERR_NOT_FINITE,
                    "atom %" PRId64 " has no finite position at step %" PRId64 "; look for an "
@@ -64,7 +66,7 @@ static pt_status wrap_and_shrink(pt_md *md, double stray, bool *any_lost) {
     pt_box_shrink(&md->box, lowest, highest);
     /* That slants a tilted box's other faces anew, which leaves some atoms outside them. */
     if (md->box.triclinic)
-      pt_survey_atoms(md, wrap_atoms, &(wrapping){md->box, stray}, FINDINGS, found);
+      pt_survey_atoms(md, wrap_atoms, &(wrapping){md->box, stray, md->flow}, FINDINGS, found);
   }
   *any_lost = found[LOST] != INT64_MIN;
   if (*any_lost) PT_PASS(report_loss(md, -found[LOST]));

@@ -28,7 +28,8 @@ static pt_status find_sites(pt_md *md, pt_workspace *work) {
                                 .reaches2 = work->reaches2.data,
                                 .types = md->types,
                                 .specials = atoms.table->columns[PT_SPECIALS].data,
-                                .special_width = atoms.table->widths[PT_SPECIALS]};
+                                .special_width = atoms.table->widths[PT_SPECIALS],
+                                .exclusions = md->neighbor.exclusions};
   for (int k = 0; k < 3 && atoms.count; k++) {
     work->rules.lowest.at[k] = -pt_value_of_rank(work->part->found.largest[k]);
     work->rules.highest.at[k] = pt_value_of_rank(work->part->found.largest[k + 3]);
@@ -38,7 +39,8 @@ static pt_status find_sites(pt_md *md, pt_workspace *work) {
 
 /* Neighbours in space become neighbours in memory. */
 static pt_status sort_atoms(pt_md *md, pt_workspace *work) {
-  pt_cells *cells = pt_is_device(work->place) ? &work->full.cells[PT_INTERIOR] : &work->half.cells;
+  pt_cells *cells =
+      pt_uses_full_list(md, work) ? &work->full.cells[PT_INTERIOR] : &work->half.cells;
   PT_PASS(find_sites(md, work));
   const int64_t count = work->sites.owned;
   const pt_grid grid = pt_grid_for(&work->rules, count, PT_HALF_LIST_SLICES);
@@ -59,15 +61,20 @@ static pt_status prepare_own_sites(pt_md *md, pt_workspace *work) {
   pt_copy_words(place, work->origins.data, atoms.position, 3 * atoms.count);
   pt_copy_words(place, sites->identities.data, atoms.identity, 2 * atoms.count);
   if (atoms.charge) pt_copy_words(place, sites->values.data, atoms.charge, atoms.count);
+  if (md->neighbor.exclusions.needs_molecules) {
+    PT_PASS(pt_buffer_reserve(&sites->molecules, place, atoms.count, sizeof(int64_t)));
+    pt_copy_words(place, sites->molecules.data, atoms.molecule, atoms.count);
+  }
   return pt_consign_border(md, work);
 }
 
 static pt_status build_lists(pt_md *md, pt_workspace *work) {
   const pt_sites *sites = &work->sites;
   const pt_place *place = work->place;
-  const bool full = pt_is_device(place);
+  const bool full = pt_uses_full_list(md, work);
   /* A half list adds to ghosts too, which costs less than to ask. Nobody reads their sums. */
-  const int64_t summed = sites->owned + (full ? 0 : sites->ghosts);
+  const int64_t summed = sites->owned + (full && !pt_has_triplets(md) ? 0 : sites->ghosts);
+  work->sighted_cutoff = -1;
   PT_PASS(pt_buffer_reserve(&work->force_sums, place, summed, sizeof(pt_force_sum)));
   pt_buffer_clear(&work->force_sums);
   if (md->engine->has_watchers) {
@@ -87,23 +94,9 @@ static pt_status build_lists(pt_md *md, pt_workspace *work) {
     return md->pair.style->densities ? pt_half_list_reserve_near(&work->half, place) : PT_OK;
   }
   PT_PASS(pt_buffer_reserve(&work->tallies, place, summed * PT_PAIR_TALLIES, sizeof(uint64_t)));
-  return pt_full_list_build(&work->full, place, sites, &work->rules);
-}
-
-pt_status pt_build_sighted(pt_md *md, pt_workspace *work, double cutoff) {
-  pt_sites then = work->sites;
-  pt_list_rules rules = work->rules;
-  then.sites = work->sites_then;
-  if (cutoff > 0) rules.reach = cutoff + md->neighbor.skin;
-  if (cutoff > 0 && rules.reaches2) {
-    const int64_t kinds = (int64_t)md->types * md->types;
-    const double *usual = rules.reaches2, reach2 = rules.reach * rules.reach;
-    PT_PASS(pt_buffer_reserve(&work->scratch, work->place, kinds, sizeof(double)));
-    double *own = work->scratch.data;
-    PT_FOR(&work->place->exec, k, kinds, own[k] = usual[k] < 0 ? usual[k] : reach2;);
-    rules.reaches2 = own;
-  }
-  return pt_full_list_build(&work->sighted, work->place, &then, &rules);
+  PT_PASS(pt_full_list_build(&work->full, place, sites, &work->rules));
+  if (pt_has_triplets(md)) pt_full_list_order(&work->full, place, sites, md->engine->dropped_marks);
+  return PT_OK;
 }
 
 static double fullest_load(const pt_md *md) {
@@ -147,6 +140,7 @@ pt_status pt_rebuild(pt_md *md) {
   PT_PASS(pt_agree(md->ctx, pt_on_workspaces(md, build_lists, engine->timers.lists)));
   engine->box_then = md->box;
   engine->age = 0;
+  engine->must_rebuild = false;
   engine->rebuilds++;
   return PT_OK;
 }
@@ -158,7 +152,8 @@ static double allowed_move(const pt_md *md) {
   for (int k = 0; k < 8; k += now->triclinic ? 1 : 7) {
     const pt_xyz move = pt_minus(pt_corner(now, k), pt_corner(then, k));
     const double distance = sqrt(pt_dot(move, move));
-    second = fmax(second, fmin(furthest, distance));
+    /* As in lmp, a tilted box forgets the furthest corner so far when a later one beats it. */
+    if (!now->triclinic || distance <= furthest) second = fmax(second, fmin(furthest, distance));
     furthest = fmax(furthest, distance);
   }
   return fmax(0.5 * (md->neighbor.skin - (furthest + second)), 0);
@@ -195,20 +190,22 @@ void pt_engine_catch_up(pt_md *md) {
   pt_on_workspaces(md, move_sites, NULL);
 }
 
-pt_status pt_engine_follow(pt_md *md, bool eager) {
+bool pt_engine_follow(pt_md *md, bool eager) {
   pt_engine *engine = md->engine;
   const pt_neighbor_settings *schedule = &md->neighbor;
   md->tally.known = 0;
   engine->age++;
   engine->frame = pt_frame_of(&md->box, engine->sight, engine->bonded);
-  if (!eager && (engine->age < schedule->delay || engine->age % schedule->every))
-    return pt_on_workspaces(md, move_sites, engine->timers.sites);
+  if (engine->must_rebuild) return true;
+  if (schedule->once ||
+      (!eager && (engine->age < schedule->delay || engine->age % schedule->every))) {
+    pt_on_workspaces(md, move_sites, engine->timers.sites);
+    return false;
+  }
+  int64_t moved = 1;
   if (eager || schedule->check) {
-    int64_t moved = 0;
     pt_on_workspaces(md, move_and_watch_sites, engine->timers.sites);
     pt_findings_join(md, 1, &moved);
-    if (moved != 1) return PT_OK;
   }
-  md->session.state.neighbor_builds++;
-  return pt_rebuild(md);
+  return moved == 1;
 }

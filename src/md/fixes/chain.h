@@ -1,13 +1,17 @@
 /* A Nosé-Hoover chain, after Martyna, Klein and Tuckerman, J. Chem. Phys. 97, 2635 (1992). */
 #pragma once
 
-enum { PT_LINKS = 3 };
+#include "base/tape.h"
 
-/* Starts as {0}. All calls are local. */
+enum { PT_MOST_LINKS = 16 };
+
+/* Starts as {links}, which may be 0. All calls are local. */
 typedef struct {
-  double masses[PT_LINKS], positions[PT_LINKS];
-  double rates[PT_LINKS + 1]; /* the last stays 0 */
-  double pulls[PT_LINKS];
+  int links;
+  double drag; /* the share of its rates that each half step takes, for a time step of 1 */
+  double masses[PT_MOST_LINKS], positions[PT_MOST_LINKS];
+  double rates[PT_MOST_LINKS + 1]; /* the one after the last stays 0 */
+  double pulls[PT_MOST_LINKS];
 } pt_chain;
 
 /* `heat` is kT throughout. The first link stands for so many degrees of freedom. */
@@ -21,3 +25,5 @@ double pt_chain_advance(pt_chain *chain, double twice_kinetic, double target, do
                         double timestep);
 
 double pt_chain_energy(const pt_chain *chain, double target, double heat);
+
+void pt_chain_carry(pt_chain *chain, pt_tape *tape);

@@ -1,6 +1,7 @@
-/* fix nvt and npt. The first is the second with a barostat that holds no axis. */
+/* fix npt; nvt, which has no barostat; and nph, whose thermostat has no links. */
 #include "md/fixes/barostat.h"
 #include "md/fixes/verlet.h"
+#include "md/model/reshape.h"
 
 typedef struct {
   pt_module module;
@@ -12,18 +13,23 @@ typedef struct {
   pt_barostat barostat;
 } thermostat;
 
-static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
-  thermostat *self = (thermostat *)module;
-  const bool holds_pressure = module->style->changes_box;
-  PT_PASS(pt_barostat_create(md, &self->barostat, args));
+static pt_status take_temperature(thermostat *self, pt_args *args) {
   if (!pt_seek(args, "temp"))
     return PT_FAIL(PT_ERR_INPUT, "fix %s lacks its temperature; add 'temp START STOP DAMP'",
-                   module->style->name);
-  if (holds_pressure && !self->barostat.axes)
-    return PT_FAIL(PT_ERR_INPUT, "fix npt lacks its pressure; add iso, aniso, x, y or z");
+                   self->module.style->name);
   self->start = pt_take_positive(args, "a temperature");
   self->stop = pt_take_positive(args, "a temperature");
   self->damping = pt_take_positive(args, "a damping time");
+  self->chain.links = (int)pt_whole_or(args, "tchain", 1, PT_MOST_LINKS, 3);
+  self->chain.drag = pt_at_least_or(args, "drag", 0, 0) / self->damping;
+  return args->status;
+}
+
+static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
+  thermostat *self = (thermostat *)module;
+  const bool holds_pressure = module->style->changes_box;
+  if (holds_pressure) PT_PASS(pt_barostat_create(md, module, args, &self->barostat));
+  if (!pt_same(module->style->name, "nph")) PT_PASS(take_temperature(self, args));
   module->has_scalar = module->scalar.extensive = true;
   PT_PASS(pt_add_helper(md, module, "temp", holds_pressure ? 1 : module->group, "temp", NULL,
                         &module->thermometer));
@@ -33,9 +39,9 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
 }
 
 static void aim(const pt_md *md, thermostat *self) {
-  self->heat = md->units->boltzmann * pt_ramp(md, self->start, self->stop);
+  if (self->chain.links) self->heat = md->units->boltzmann * pt_ramp(md, self->start, self->stop);
   pt_chain_weigh(&self->chain, self->heat, self->freedoms, self->damping);
-  if (self->barostat.axes) pt_barostat_aim(md, &self->barostat);
+  pt_load_aim(md, &self->barostat.load);
 }
 
 static pt_status read_temperature(pt_md *md, thermostat *self) {
@@ -49,13 +55,21 @@ static pt_status begin(pt_md *md, pt_module *module) {
   thermostat *self = (thermostat *)module;
   PT_PASS(pt_find_thermometer(md, module->thermometer.text, &self->meter));
   PT_PASS(read_temperature(md, self));
+  if (!self->chain.links && self->heat == 0) {
+    if (self->temperature < 1e-6)
+      return PT_FAIL(
+          PT_ERR_INPUT,
+          "fix nph takes its inertia from the temperature, which is 0; give the atoms velocities");
+    self->heat = md->units->boltzmann * self->temperature;
+  }
   aim(md, self);
   pt_chain_start(&self->chain, self->heat);
-  if (self->barostat.axes) pt_barostat_start(md, &self->barostat, self->heat);
+  if (module->box_parts) pt_barostat_start(md, &self->barostat, self->heat);
   return PT_OK;
 }
 
 static void advance_chain(pt_md *md, thermostat *self) {
+  if (!self->chain.links) return;
   const double factor =
       pt_chain_advance(&self->chain, self->freedoms * md->units->boltzmann * self->temperature,
                        self->freedoms * self->heat, self->heat, md->timestep);
@@ -67,10 +81,10 @@ static void advance_chain(pt_md *md, thermostat *self) {
 static pt_status first_half(pt_md *md, pt_module *module) {
   thermostat *self = (thermostat *)module;
   pt_barostat *barostat = &self->barostat;
-  if (barostat->axes) pt_barostat_advance_chain(md, barostat, self->heat);
+  if (module->box_parts) pt_barostat_advance_chain(md, barostat, self->heat);
   aim(md, self);
   advance_chain(md, self);
-  if (!barostat->axes) {
+  if (!module->box_parts) {
     pt_kick_and_drift(md, module->group);
     return PT_OK;
   }
@@ -86,11 +100,11 @@ static pt_status second_half(pt_md *md, pt_module *module) {
   thermostat *self = (thermostat *)module;
   pt_barostat *barostat = &self->barostat;
   pt_kick(md, module->group);
-  if (barostat->axes) pt_barostat_drag(md, barostat, self->meter, module->group);
+  if (module->box_parts) pt_barostat_drag(md, barostat, self->meter, module->group);
   PT_PASS(read_temperature(md, self));
-  if (barostat->axes) PT_PASS(pt_barostat_push(md, barostat, self->meter, self->temperature));
+  if (module->box_parts) PT_PASS(pt_barostat_push(md, barostat, self->meter, self->temperature));
   advance_chain(md, self);
-  if (barostat->axes) pt_barostat_advance_chain(md, barostat, self->heat);
+  if (module->box_parts) pt_barostat_advance_chain(md, barostat, self->heat);
   return PT_OK;
 }
 
@@ -108,27 +122,35 @@ static void carry(pt_md *md, pt_module *module, pt_tape *tape) {
   PT_CARRY(tape, self->heat);
   PT_CARRY(tape, self->freedoms);
   PT_CARRY(tape, self->temperature);
-  PT_CARRY(tape, self->chain);
+  pt_chain_carry(&self->chain, tape);
   pt_barostat_carry(md, &self->barostat, tape);
 }
 
-const pt_module_style PT_FIX_NVT = {
-    "nvt",
-    "{ temp #START #STOP #DAMP }",
-    sizeof(thermostat),
-    create,
-    .at = {[PT_RUN_BEGINS] = begin, [PT_FIRST_HALF] = first_half, [PT_SECOND_HALF] = second_half},
-    .measure = measure,
-    .carry = carry,
-    .is_thermostat = true};
-const pt_module_style PT_FIX_NPT = {
-    "npt",
-    "{ temp|iso|aniso|x|y|z #START #STOP #DAMP }",
-    sizeof(thermostat),
-    create,
-    .at = {[PT_RUN_BEGINS] = begin, [PT_FIRST_HALF] = first_half, [PT_SECOND_HALF] = second_half},
-    .measure = measure,
-    .carry = carry,
-    .is_thermostat = true,
-    .changes_box = true,
-    .needs_virial = true};
+/* Later than at half an edge, so that the box does not flip back and forth. */
+static pt_status before_rebuild(pt_md *md, pt_module *module) {
+  if (module->box_parts) pt_flip_box(md, 0.6, true);
+  return PT_OK;
+}
+
+#define THERMOSTAT "temp #START #STOP #DAMP | "
+#define BAROSTAT PT_LOAD_USAGE("#START #STOP #DAMP") " | "
+#define STYLE(name, keywords, has_barostat)                                                        \
+  {(name),                                                                                         \
+   "{ " keywords "drag #D | tchain|pchain %N | mtk ?yes/no }",                                     \
+   sizeof(thermostat),                                                                             \
+   create,                                                                                         \
+   .at = {[PT_RUN_BEGINS] = begin,                                                                 \
+          [PT_FIRST_HALF] = first_half,                                                            \
+          [PT_BEFORE_REBUILD] = before_rebuild,                                                    \
+          [PT_SECOND_HALF] = second_half},                                                         \
+   .measure = measure,                                                                             \
+   .carry = carry,                                                                                 \
+   .changes_box = (has_barostat),                                                                  \
+   .needs_virial = (has_barostat),                                                                 \
+   .is_thermostat = true,                                                                          \
+   .couples = true,                                                                                \
+   .is_inherited = true}
+
+const pt_module_style PT_FIX_NVT = STYLE("nvt", THERMOSTAT, false);
+const pt_module_style PT_FIX_NPT = STYLE("npt", THERMOSTAT BAROSTAT, true);
+const pt_module_style PT_FIX_NPH = STYLE("nph", BAROSTAT, true);

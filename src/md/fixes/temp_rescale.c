@@ -23,22 +23,17 @@ static pt_status end_of_step(pt_md *md, pt_module *module) {
   pt_thermometer *meter = NULL;
   double target = 0;
   if (md->step % self->interval) return PT_OK;
-  PT_PASS(pt_find_thermometer(md, module->thermometer.text, &meter));
-  PT_PASS(pt_read_thermometer(md, meter));
-  PT_PASS(pt_target_temperature(md, &self->start, self->stop, &target));
-  const double now = meter->temperature, change = self->fraction * (now - target);
-  if (meter->freedoms < 1 || fabs(now - target) <= self->window) return PT_OK;
-  if (now == 0)
-    return PT_FAIL(PT_ERR_INPUT,
-                   "fix %s cannot scale a temperature of 0; give the atoms velocities",
-                   module->id.text);
-  const double factor = sqrt((now - change) / now);
-  module->scalar.value += 0.5 * md->units->boltzmann * meter->freedoms * change;
-  pt_scale_velocities(md, module->group,
-                      pt_thermal_factors(meter, (pt_xyz){{factor, factor, factor}}));
-  return PT_OK;
+  PT_PASS(pt_consult_thermostat(md, module, &self->start, self->stop, &meter, &target));
+  const double excess = meter->temperature - target;
+  return fabs(excess) > self->window ? pt_cool_by(md, module, meter, self->fraction * excess)
+                                     : PT_OK;
 }
 
-const pt_module_style PT_FIX_TEMP_RESCALE = {
-    "temp/rescale", "%N ~START #STOP #WINDOW #FRACTION",    sizeof(rescaler),
-    create,         .at = {[PT_END_OF_STEP] = end_of_step}, .is_thermostat = true};
+const pt_module_style PT_FIX_TEMP_RESCALE = {"temp/rescale",
+                                             "%N ~START #STOP #WINDOW #FRACTION",
+                                             sizeof(rescaler),
+                                             create,
+                                             .at = {[PT_END_OF_STEP] = end_of_step},
+                                             .is_thermostat = true,
+                                             .couples = true,
+                                             .is_inherited = true};

@@ -11,7 +11,7 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
   recorder *self = (recorder *)module;
   module->every = pt_take_whole(args, "an interval", 1, INT64_MAX);
   self->last_step = -1;
-  while (pt_more(args)) PT_PASS(pt_take_references(md, args, false, &self->sources));
+  while (pt_more(args)) PT_PASS(pt_take_references(md, args, PT_OVER_ROWS, &self->sources));
   module->columns = self->sources.count > 1 ? self->sources.count : 0;
   return PT_OK;
 }

@@ -35,16 +35,13 @@ static pt_status take_reals(pt_data_reader *reader, double *values, int count) {
   return PT_OK;
 }
 
-static pt_status take_atom_type(pt_data_reader *reader, int64_t *type) {
+static pt_status take_type(pt_data_reader *reader, int kind, int64_t *type) {
   pt_span rest = reader->line;
-  const pt_span word = pt_take_word(&rest);
-  const size_t length = (size_t)pt_span_length(word);
-  for (*type = 1; length && !pt_is_digit(*word.begin) && *type <= reader->md->types; ++*type) {
-    const char *label = reader->md->labels[*type].text;
-    if (strlen(label) == length && memcmp(label, word.begin, length) == 0)
-      return reader->line = rest, PT_OK;
-  }
-  return take_whole(reader, "one of the header's atom types", 1, reader->md->types, type);
+  *type = pt_find_label(reader->md, kind, pt_take_word(&rest));
+  if (*type) return reader->line = rest, PT_OK;
+  return take_whole(
+      reader, kind == PT_ATOM_KIND ? "one of the header's atom types" : "one of the header's types",
+      1, pt_types_in(reader, kind), type);
 }
 
 static pt_status end_row(pt_data_reader *reader) {
@@ -102,7 +99,7 @@ static pt_status parse_atom(pt_data_reader *reader, atom_row *row) {
   PT_PASS(take_id(reader, &row->id));
   if (md->atom_style->term_kinds)
     PT_PASS(take_whole(reader, "a molecule's id", -PT_LARGEST_ID, PT_LARGEST_ID, &row->molecule));
-  PT_PASS(take_atom_type(reader, &row->type));
+  PT_PASS(take_type(reader, PT_ATOM_KIND, &row->type));
   PT_PASS(take_reals(reader, &row->charge, md->atom_style->charged));
   PT_PASS(take_reals(reader, row->position.at, 3));
   for (int k = 0; k < 3 && has_images; k++) {
@@ -201,8 +198,7 @@ pt_status pt_read_velocities_section(pt_data_reader *reader) {
 static pt_status parse_term(pt_data_reader *reader, int kind, int64_t *term) {
   int64_t number = 0;
   PT_PASS(take_whole(reader, "a whole number", 0, INT64_MAX, &number));
-  PT_PASS(
-      take_whole(reader, "one of the header's types", 1, reader->md->term_types[kind], &term[0]));
+  PT_PASS(take_type(reader, kind, &term[0]));
   for (int k = 1; k <= pt_members_of(kind); k++) {
     PT_PASS(take_id(reader, &term[k]));
     for (int earlier = 1; earlier < k; earlier++)

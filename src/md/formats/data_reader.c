@@ -5,23 +5,26 @@
 #include "md/script/words.h"
 
 const char *const PT_TERM_SECTIONS[PT_TERM_KINDS] = {"Bonds", "Angles", "Dihedrals", "Impropers"};
+const char *const PT_LABEL_SECTIONS[1 + PT_TERM_KINDS] = {
+    "Atom Type Labels", "Bond Type Labels", "Angle Type Labels", "Dihedral Type Labels",
+    "Improper Type Labels"};
 
 enum {
   ATOMS = PT_TERM_KINDS,
   VELOCITIES,
   MASSES,
-  LABELS,
   PAIR,
   PAIR_IJ,
   BOND_COEFFS,
   ANGLE_COEFFS,
-  SECTIONS
+  LABELS,
+  SECTIONS = LABELS + 1 + PT_TERM_KINDS
 };
 static const char *const OTHER_SECTIONS[] = {
-    "Atoms",       "Velocities",    "Masses",      "Atom Type Labels",
-    "Pair Coeffs", "PairIJ Coeffs", "Bond Coeffs", "Angle Coeffs"};
+    "Atoms", "Velocities", "Masses", "Pair Coeffs", "PairIJ Coeffs", "Bond Coeffs", "Angle Coeffs"};
 
 static const char *name_of(int section) {
+  if (section >= LABELS) return PT_LABEL_SECTIONS[section - LABELS];
   return section < ATOMS ? PT_TERM_SECTIONS[section] : OTHER_SECTIONS[section - ATOMS];
 }
 
@@ -102,7 +105,7 @@ static pt_status read_count_line(pt_data_reader *reader, int *types) {
     snprintf(room, sizeof room, "extra %s per atom", PT_TERM_NAMES[kind]);
     if (reads(line, room)) return PT_OK;
     if (reads(line, terms)) reader->terms[kind] = count;
-    else if (count < INT32_MAX && reads(line, term_types)) md->term_types[kind] = (int)count;
+    else if (count < INT32_MAX / 2 && reads(line, term_types)) md->term_types[kind] = (int)count;
     else continue;
     if (count == 0 || kind < md->atom_style->term_kinds) return PT_OK;
     return PT_REFUSE_SHARED(&reader->file, "atom style %s has no %s; choose one that has",
@@ -140,26 +143,21 @@ static pt_status read_header(pt_data_reader *reader) {
     if (!bounded[k])
       pt_console_warn(md, "%s has no line '%clo %chi', so the box goes from -0.5 to 0.5 there",
                       reader->file.path, 'x' + k, 'x' + k);
-  return place_failure(reader, pt_md_open_box(md, types));
-}
-
-static pt_status set_label(pt_md *md, pt_args *args) {
-  const int64_t type = pt_take_whole(args, "an atom type", 1, md->types);
-  const pt_name label = pt_take_name(args);
-  if (strchr("0123456789*#", *label.text))
-    PT_REJECT(args, "'%s' cannot be a label; start it with a letter", label.text);
-  for (int other = 1; other <= md->types; other++)
-    if (pt_same(md->labels[other].text, label.text))
-      PT_REJECT(args, "two types have the label '%s'; change one", label.text);
-  PT_PASS(pt_finish(args));
-  md->labels[type] = label;
-  return PT_OK;
+  for (int kind = 0; kind < PT_TERM_KINDS; kind++)
+    md->term_types[kind] += reader->spare_types[1 + kind];
+  if (types + *reader->spare_types > PT_MOST_TYPES)
+    return PT_REFUSE_SHARED(&reader->file, "there would be over %d atom types; ask for fewer",
+                            PT_MOST_TYPES);
+  return place_failure(reader, pt_md_open_box(md, types + *reader->spare_types));
 }
 
 /* Such a row means what a command with its words does. */
 static pt_status carry_out(pt_md *md, int section, pt_args *args) {
   if (section == MASSES) return pt_set_mass(md, args);
-  if (section == LABELS) return set_label(md, args);
+  if (section >= LABELS) {
+    PT_PASS(pt_agree(md->ctx, pt_take_new_label(md, section - LABELS - 1, args)));
+    return pt_finish(args);
+  }
   if (section >= BOND_COEFFS) return pt_set_bonded_coefficients(md, section - BOND_COEFFS, args);
   return pt_set_pair_coefficients(md, args);
 }
@@ -181,9 +179,10 @@ static pt_status read_type_row(pt_data_reader *reader, int section) {
 }
 
 static pt_status read_type_rows(pt_data_reader *reader, int section) {
-  const int64_t types = reader->md->types;
+  const int64_t types = pt_types_in(reader, PT_ATOM_KIND);
   int64_t count = section == PAIR_IJ ? types * (types + 1) / 2 : types;
-  if (section >= BOND_COEFFS) count = reader->md->term_types[section - BOND_COEFFS];
+  if (section >= BOND_COEFFS)
+    count = pt_types_in(reader, section >= LABELS ? section - LABELS - 1 : section - BOND_COEFFS);
   for (int64_t row = 0; row < count; row++) {
     PT_PASS(pt_next_data_row(reader, row, count));
     PT_PASS(place_failure(reader, read_type_row(reader, section)));
@@ -227,15 +226,16 @@ static pt_status read_file(pt_data_reader *reader) {
   return PT_OK;
 }
 
-pt_status pt_read_data(pt_md *md, const char *path) {
-  pt_data_reader reader = {md};
+pt_status pt_read_data(pt_md *md, const char *path, const int spare_types[1 + PT_TERM_KINDS]) {
+  pt_data_reader reader = {md, .spare_types = spare_types};
   const pt_box before = md->box;
   if (pt_replays(md)) return pt_history_replay_data(md, path);
-  PT_PASS(pt_shared_open(md->ctx, &reader.file, path));
-  const pt_status status = read_file(&reader);
+  pt_status status = pt_shared_open(md->ctx, &reader.file, path);
+  const bool is_open = status == PT_OK;
+  if (is_open) status = read_file(&reader);
   pt_shared_close(&reader.file);
   if (status != PT_OK) {
-    md->session.script.failure_is_placed = status == PT_ERR_INPUT;
+    md->session.script.failure_is_placed = is_open && status == PT_ERR_INPUT;
     pt_md_close_box(md);
     md->box = before;
     return status;

@@ -56,6 +56,17 @@ static int print_velocity(void *state, int64_t i, char *text) {
   return sprintf(text, "%" PRId64 " %.17g %.17g %.17g\n", atoms->identity[i].id, v[0], v[1], v[2]);
 }
 
+/* Only if every type has one. */
+static void write_labels(const pt_md *md, const pt_journal *file, int kind) {
+  const pt_name *labels = pt_labels_of(md, kind);
+  if (!labels) return;
+  for (int type = 1; type <= pt_types_of(md, kind); type++)
+    if (!*labels[type].text) return;
+  pt_journal_print(file, "\n%s\n\n", PT_LABEL_SECTIONS[1 + kind]);
+  for (int type = 1; type <= pt_types_of(md, kind); type++)
+    pt_journal_print(file, "%d %s\n", type, labels[type].text);
+}
+
 static void write_header(pt_md *md, const pt_journal *file) {
   const pt_view atoms = pt_view_of(&md->store);
   const pt_box *box = &md->box;
@@ -75,9 +86,7 @@ static void write_header(pt_md *md, const pt_journal *file) {
   if (box->triclinic)
     pt_journal_print(file, "%.17g %.17g %.17g xy xz yz\n", box->xy, box->xz, box->yz);
 
-  if (*md->labels[1].text) pt_journal_print(file, "\nAtom Type Labels\n\n");
-  for (int type = 1; type <= md->types && *md->labels[1].text; type++)
-    pt_journal_print(file, "%d %s\n", type, md->labels[type].text);
+  for (int kind = PT_ATOM_KIND; kind < PT_TERM_KINDS; kind++) write_labels(md, file, kind);
   pt_journal_print(file, "\nMasses\n\n");
   for (int type = 1; type <= md->types; type++)
     pt_journal_print(file, "%d %.17g\n", type, md->masses[type]);
@@ -118,11 +127,11 @@ static void write_bonded(const pt_md *md, const pt_journal *file, int kind) {
   }
 }
 
-static pt_status write_sections(pt_md *md, const pt_journal *file, bool all_pairs) {
+static pt_status write_sections(pt_md *md, const pt_journal *file, pt_coefficient_choice choice) {
   rows all = {pt_view_of(&md->store)};
   write_header(md, file);
-  write_pairs(md, file, all_pairs);
-  for (int kind = 0; kind < PT_BONDED_KINDS; kind++) write_bonded(md, file, kind);
+  if (choice) write_pairs(md, file, choice == PT_ALL_PAIRS);
+  for (int kind = 0; kind < PT_BONDED_KINDS && choice; kind++) write_bonded(md, file, kind);
   if (md->atoms == 0) return pt_journal_flush(md->ctx, file);
   pt_journal_print(file, "\nAtoms # %s\n\n", md->atom_style->name);
   PT_PASS(pt_write_rows(md->ctx, file, all.atoms.count, print_atom, &all));
@@ -139,16 +148,15 @@ static pt_status write_sections(pt_md *md, const pt_journal *file, bool all_pair
   return PT_OK;
 }
 
-pt_status pt_write_data(pt_md *md, const char *pattern, bool all_pairs) {
+pt_status pt_write_data(pt_md *md, const char *pattern, pt_coefficient_choice choice) {
   pt_context *ctx = md->ctx;
-  pt_path path = pt_path_for_step(md, pattern);
+  pt_path path = pt_path_for_step(md, pattern, 0);
   pt_output output = {0};
   PT_PASS(pt_need_masses(md));
   PT_PASS(pt_wrap_store(md));
   PT_PASS(pt_atoms_sort(md->ctx, &md->store.atoms, NULL, NULL));
   pt_status status = pt_agree(ctx, ctx->rank == 0 ? pt_output_open(&output, path.text) : PT_OK);
-  if (status == PT_OK)
-    status = write_sections(md, &(pt_journal){output.file, path.text}, all_pairs);
+  if (status == PT_OK) status = write_sections(md, &(pt_journal){output.file, path.text}, choice);
   PT_PASS(pt_agree(ctx, pt_output_close(&output, status)));
   return pt_history_note_output(md, path.text, true);
 }

@@ -1,16 +1,10 @@
 #include "md/formats/eam_file.h"
 
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "base/number.h"
-#include "io/shared.h"
+#include "md/formats/potential_file.h"
 #include "md/md.h"
 
 enum { MOST_ELEMENTS = 128, MOST_VALUES = 1 << 27 };
-#define KCAL_PER_MOL_IN_EV 23.060549
 
 static int64_t sources_of(const pt_eam_file *file) {
   return file->format == PT_EAM_FINNIS_SINCLAIR ? file->count : 1;
@@ -61,25 +55,6 @@ static pt_status read_table(pt_shared_file *text, double *values, int count, dou
                               PT_QUOTED(word));
     values[k] *= factor;
   }
-  return PT_OK;
-}
-
-static pt_status read_title(const pt_md *md, pt_shared_file *text, double *energy_unit) {
-  pt_span line;
-  *energy_unit = 1;
-  PT_PASS(pt_shared_line(text, &line));
-  while (pt_span_length(line) > 0 && !pt_span_is(pt_take_word(&line), "UNITS:")) continue;
-  const pt_span units = pt_take_word(&line);
-  const char *ours = md->units->name;
-  if (pt_span_length(units) == 0 || pt_span_is(units, ours)) return PT_OK;
-  if (pt_span_is(units, "metal") && strcmp(ours, "real") == 0) *energy_unit = KCAL_PER_MOL_IN_EV;
-  else if (pt_span_is(units, "real") && strcmp(ours, "metal") == 0)
-    *energy_unit = 1 / KCAL_PER_MOL_IN_EV;
-  else
-    return PT_REFUSE_SHARED(text,
-                            "the file is in units " PT_QUOTE " and the script in '%s'; "
-                            "change the command 'units'",
-                            PT_QUOTED(units), ours);
   return PT_OK;
 }
 
@@ -178,34 +153,17 @@ static pt_status check_end(const pt_md *md, pt_shared_file *text) {
   return PT_OK;
 }
 
-static void locate(const char *name, char path[PATH_MAX]) {
-  const char *folders = getenv("LAMMPS_POTENTIALS"), *slash = strrchr(name, '/');
-  if (access(name, F_OK) == 0) folders = NULL;
-  while (folders && *folders) {
-    const size_t length = strcspn(folders, ":");
-    snprintf(path, PATH_MAX, "%.*s/%s", (int)length, folders, slash ? slash + 1 : name);
-    if (length && access(path, F_OK) == 0) return;
-    folders += length + (folders[length] == ':');
-  }
-  snprintf(path, PATH_MAX, "%s", name);
+static pt_status parse(pt_md *md, pt_shared_file *text, void *result) {
+  pt_eam_file *file = result;
+  pt_span title;
+  double energy_unit = 1;
+  PT_PASS(pt_shared_line(text, &title));
+  PT_PASS(pt_energy_unit_of(md, text, title, &energy_unit));
+  PT_PASS((file->format == PT_EAM_SINGLE ? read_single : read_set)(text, file, energy_unit));
+  return check_end(md, text);
 }
 
 pt_status pt_eam_file_read(pt_md *md, const char *name, pt_eam_format format, pt_eam_file *file) {
-  char path[PATH_MAX] = "";
-  pt_shared_file text;
-  double energy_unit = 1;
-  if (md->ctx->rank == 0) locate(name, path);
-  pt_broadcast(md->ctx, path, sizeof path);
   file->format = format;
-  pt_status status = pt_shared_open(md->ctx, &text, path);
-  if (status == PT_OK) {
-    status = read_title(md, &text, &energy_unit);
-    if (status == PT_OK)
-      status = (format == PT_EAM_SINGLE ? read_single : read_set)(&text, file, energy_unit);
-    if (status == PT_OK) status = check_end(md, &text);
-    if (status == PT_ERR_INPUT) pt_hint_at_decimal_comma(text.last.begin, text.last.end);
-    md->session.script.failure_is_placed = status == PT_ERR_INPUT;
-  }
-  pt_shared_close(&text);
-  return status == PT_OK ? pt_history_confirm(md, NULL, text.hash) : status;
+  return pt_read_potential(md, name, parse, file);
 }

@@ -14,6 +14,8 @@ typedef struct {
   const double *reaches2;
   double reach2;
   int types;
+  pt_exclusions exclusions;
+  const int64_t *molecules;
 } search;
 
 typedef struct {
@@ -64,6 +66,7 @@ static inline void try_tile(const search *s, int side, int32_t atom, int lane,
     const double reach2 =
         s->reaches2 ? s->reaches2[pt_kind_of(s->types, type, tile[k].type)] : s->reach2;
     if (!(pt_dot(d, d) <= reach2) || tile[k].site == atom) continue;
+    if (pt_is_excluded(&s->exclusions, s->identities, s->molecules, atom, tile[k].site)) continue;
     const int32_t slot = pt_take_ticket(shared, &s->rows.counts[2 * (int64_t)atom + side]);
     if (slot < s->rows.capacity) *pt_entry(&s->rows, atom, side, slot) = (uint32_t)tile[k].site;
   }
@@ -150,7 +153,9 @@ pt_status pt_full_list_build(pt_full_list *list, const pt_place *place, const pt
               .identities = sites->identities.data,
               .reaches2 = rules->reaches2,
               .reach2 = rules->reach * rules->reach,
-              .types = rules->types};
+              .types = rules->types,
+              .exclusions = rules->exclusions,
+              .molecules = sites->molecules.data};
   PT_PASS(sort_sides(list, place, sites, &s));
   PT_PASS(pt_buffer_reserve(&list->counts, place, 2 * owned, sizeof(int32_t)));
   PT_PASS(pt_buffer_reserve(&list->longest, place, 1, sizeof(int64_t)));
@@ -162,6 +167,40 @@ pt_status pt_full_list_build(pt_full_list *list, const pt_place *place, const pt
     list->rows.capacity = (int32_t)((longest + longest / 8) / PT_LANES + 2) * PT_LANES;
   }
   return rules->special_width ? mark_specials(list, place, s, owned, rules) : PT_OK;
+}
+
+static inline bool comes_before(const pt_site *sites, const pt_identity *who, int32_t a,
+                                int32_t b) {
+  if (who[a].id != who[b].id) return who[a].id < who[b].id;
+  for (int k = 0; k < 2; k++)
+    if (sites[a].xyz.at[k] != sites[b].xyz.at[k]) return sites[a].xyz.at[k] < sites[b].xyz.at[k];
+  return sites[a].xyz.at[2] < sites[b].xyz.at[2];
+}
+
+void pt_full_list_order(pt_full_list *list, const pt_place *place, const pt_sites *sites,
+                        unsigned dropped) {
+  const pt_rows rows = list->rows;
+  const pt_site *at = sites->sites.data;
+  const pt_identity *who = sites->identities.data;
+  PT_EACH(&place->exec, atom, sites->owned, {
+    const int32_t front = rows.counts[2 * atom], all = front + rows.counts[2 * atom + 1];
+    int32_t count = 0;
+    for (int32_t k = 0; k < all; k++) {
+      const uint32_t entry = k < front ? *pt_entry(&rows, atom, PT_INTERIOR, k)
+                                       : *pt_entry(&rows, atom, PT_BOUNDARY, all - 1 - k);
+      if (dropped >> pt_entry_mark(entry) & 1) continue;
+      const int32_t site = pt_entry_site(entry);
+      int32_t slot = count++;
+      for (; slot > 0; slot--) {
+        const uint32_t before = *pt_entry(&rows, atom, PT_INTERIOR, slot - 1);
+        if (!comes_before(at, who, site, (int32_t)before)) break;
+        *pt_entry(&rows, atom, PT_INTERIOR, slot) = before;
+      }
+      *pt_entry(&rows, atom, PT_INTERIOR, slot) = (uint32_t)site;
+    }
+    rows.counts[2 * atom] = count;
+    rows.counts[2 * atom + 1] = 0;
+  });
 }
 
 void pt_full_list_destroy(pt_full_list *list) {

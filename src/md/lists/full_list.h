@@ -41,4 +41,9 @@ typedef struct {
 /* Local. */
 pt_status pt_full_list_build(pt_full_list *list, const pt_place *place, const pt_sites *sites,
                              const pt_list_rules *rules);
+/* Local. Moves all of each row to its front, in an order that no layout changes: by id, and then by
+ * image. Marks are taken off, and entries whose mark has its bit set in `dropped` are left out. */
+void pt_full_list_order(pt_full_list *list, const pt_place *place, const pt_sites *sites,
+                        unsigned dropped);
+
 void pt_full_list_destroy(pt_full_list *list);

@@ -21,6 +21,16 @@ static int64_t sift_by_type(const pt_half_search *search, uint64_t *pairs, int64
   return kept;
 }
 
+static int64_t sift_by_group(const pt_half_search *search, uint64_t *pairs, int64_t count) {
+  const pt_sites *sites = search->sites;
+  int64_t kept = 0;
+  for (int64_t k = 0; k < count; k++)
+    if (!pt_is_excluded(&search->rules->exclusions, sites->identities.data, sites->molecules.data,
+                        pt_first_site(pairs[k]), pt_second_site(pairs[k])))
+      pairs[kept++] = pairs[k];
+  return kept;
+}
+
 static inline void find_marks(const pt_half_search *search, const uint64_t *pairs, int64_t count,
                               int64_t width, uint8_t *restrict marks) {
   const pt_identity *who = search->sites->identities.data;
@@ -66,6 +76,7 @@ pt_status pt_half_list_sift(const pt_half_search *search, pt_side side, int64_t 
   uint64_t *pairs = (uint64_t *)lists[0].items + begin;
   int64_t count = lists[0].count - begin;
   if (search->rules->reaches2) count = sift_by_type(search, pairs, count);
+  if (search->rules->exclusions.count) count = sift_by_group(search, pairs, count);
   if (search->rules->special_width) PT_PASS(sift_by_mark(search, lists, pairs, &count));
   lists[0].count = begin + count;
   return PT_OK;

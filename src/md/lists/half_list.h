@@ -63,6 +63,6 @@ typedef struct {
 } pt_half_searcher;
 PT_DECLARE_PER_UNIT(pt_half_searcher, pt_half_searcher);
 
-/* Applies the rules of types and specials to a side's unmarked pairs from `begin` on, which are at
- * most PT_MOST_SIFTED. */
+/* Applies the rules of types, groups and specials to a side's unmarked pairs from `begin` on, which
+ * are at most PT_MOST_SIFTED. */
 pt_status pt_half_list_sift(const pt_half_search *search, pt_side side, int64_t begin);

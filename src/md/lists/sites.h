@@ -27,7 +27,8 @@ typedef struct {
 typedef struct {
   int64_t owned, ghosts;
   pt_buffer sites, identities;
-  pt_buffer values; /* a double for a pair style's use: the charge, or the embedding's slope */
+  pt_buffer molecules; /* only if an exclusion needs them */
+  pt_buffer values;    /* a double for a pair style's use: the charge, or the embedding's slope */
 } pt_sites;
 
 /* Ghosts matter up to `reach` outside the box, and with `bonded` as far as a bond can be long. */
@@ -59,6 +60,31 @@ static inline bool pt_is_nearest_image(const pt_frame *frame, pt_xyz separation)
   return pt_dot(nearest, nearest) >= r2;
 }
 
+/* Pairs that are left out for their groups. */
+enum { PT_MOST_EXCLUSIONS = 16 };
+typedef enum { PT_ANY_MOLECULES, PT_SAME_MOLECULE, PT_OTHER_MOLECULES } pt_kinship;
+typedef struct {
+  int count;
+  bool needs_molecules;
+  struct pt_exclusion {
+    uint32_t first, second;
+    pt_kinship kinship;
+  } rules[PT_MOST_EXCLUSIONS];
+} pt_exclusions;
+
+static inline bool pt_is_excluded(const pt_exclusions *all, const pt_identity *who,
+                                  const int64_t *molecules, int64_t i, int64_t j) {
+  const uint32_t a = who[i].groups, b = who[j].groups;
+  for (int k = 0; k < all->count; k++) {
+    const struct pt_exclusion rule = all->rules[k];
+    if (!(a & rule.first && b & rule.second) && !(b & rule.first && a & rule.second)) continue;
+    if (rule.kinship == PT_ANY_MOLECULES ||
+        (molecules[i] == molecules[j]) == (rule.kinship == PT_SAME_MOLECULE))
+      return true;
+  }
+  return false;
+}
+
 /* What decides which pairs are listed. The pointers are on the part's place. */
 typedef struct {
   pt_frame frame;
@@ -68,6 +94,7 @@ typedef struct {
   int types;
   const uint64_t *specials; /* the column of that name */
   int special_width;
+  pt_exclusions exclusions;
 } pt_list_rules;
 
 static inline int32_t pt_kind_of(int types, int32_t first, int32_t second) {

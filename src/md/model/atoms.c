@@ -1,5 +1,6 @@
 #include "md/model/atoms.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/integers.h"
@@ -131,4 +132,14 @@ int pt_atoms_free_column(const pt_atoms *atoms) {
   for (int column = PT_EXTRAS; column < PT_COLUMNS - 1; column++)
     if (atoms->widths[column] == 0) return column;
   return -1;
+}
+
+pt_name pt_column_name(int column) {
+  static const char *const NAMES[PT_EXTRAS] = {
+      "position", "velocity", "force",  "identity",  "image",     "sequence", "molecule",
+      "charge",   "bonds",    "angles", "dihedrals", "impropers", "specials"};
+  pt_name name;
+  if (column < PT_EXTRAS) snprintf(name.text, sizeof name.text, "%s", NAMES[column]);
+  else snprintf(name.text, sizeof name.text, "extra%d", column - PT_EXTRAS);
+  return name;
 }

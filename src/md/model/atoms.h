@@ -5,6 +5,7 @@
 
 #include "device/buffer.h"
 #include "md/model/box.h"
+#include "md/model/styles.h"
 
 #define PT_LARGEST_ID ((int64_t)1 << 53) /* so that formulas can hold every id */
 enum { PT_MOST_SITES = 1 << 29 };        /* atoms and ghosts of one part */
@@ -85,3 +86,9 @@ pt_status pt_atoms_append(pt_atoms *atoms, const pt_atoms *more);
 
 /* An absent extra column, or -1. */
 int pt_atoms_free_column(const pt_atoms *atoms);
+
+/* For files. */
+pt_name pt_column_name(int column);
+static inline bool pt_column_is_real(int column) {
+  return column <= PT_FORCE || column == PT_CHARGE || column >= PT_EXTRAS;
+}

@@ -1,8 +1,17 @@
 #include "md/model/box.h"
 
+#include <string.h>
+
 pt_box_map pt_map_between(const pt_box *from, const pt_box *to) {
   const pt_edges old = pt_edges_of(from);
   return (pt_box_map){from->lo, to->lo, pt_inverse(&old), pt_edges_of(to)};
+}
+
+int pt_component_named(const char *name) {
+  static const char *const NAMES[PT_TENSOR] = {"x", "y", "z", "xy", "xz", "yz"};
+  int k = PT_TENSOR - 1;
+  while (k >= 0 && strcmp(name, NAMES[k]) != 0) k--;
+  return k;
 }
 
 double pt_volume(const pt_box *box) {

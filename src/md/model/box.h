@@ -83,6 +83,14 @@ static inline pt_xyz pt_mapped(const pt_box_map *map, pt_xyz position) {
   return pt_plus(pt_along(&map->edges, fractions), map->to);
 }
 
+/* For the last three components of a tensor. */
+static inline double *pt_tilt_of(pt_box *box, int component) {
+  return component == 3 ? &box->xy : component == 4 ? &box->xz : &box->yz;
+}
+
+/* The component of a tensor that x, y, z, xy, xz or yz names; or -1. */
+int pt_component_named(const char *name);
+
 pt_box_map pt_map_between(const pt_box *from, const pt_box *to);
 
 /* In two dimensions, the area. */

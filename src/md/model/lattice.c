@@ -2,7 +2,15 @@
 
 #include "md/commands/command.h"
 
-static const pt_lattice_style STYLES[] = {
+typedef struct {
+  const char *name;
+  int dimension;
+  int basis_count;
+  pt_xyz squared_edges; /* of the cell */
+  pt_xyz basis[8];
+} lattice_style;
+
+static const lattice_style STYLES[] = {
     {"sc", 3, 1, {{1, 1, 1}}},
     {"bcc", 3, 2, {{1, 1, 1}}, {{{0}}, {{0.5, 0.5, 0.5}}}},
     {"fcc", 3, 4, {{1, 1, 1}}, {{{0}}, {{0.5, 0.5, 0}}, {{0.5, 0, 0.5}}, {{0, 0.5, 0.5}}}},
@@ -27,18 +35,25 @@ static const pt_lattice_style STYLES[] = {
     {"sq2", 2, 2, {{1, 1, 1}}, {{{0}}, {{0.5, 0.5, 0}}}},
     {"hex", 2, 2, {{1, 3, 1}}, {{{0}}, {{0.5, 0.5, 0}}}}};
 
+static pt_xyz combine(const pt_xyz vectors[3], pt_xyz factors) {
+  return pt_plus(pt_plus(pt_times(factors.at[0], vectors[0]), pt_times(factors.at[1], vectors[1])),
+                 pt_times(factors.at[2], vectors[2]));
+}
+
 pt_xyz pt_lattice_position(const pt_lattice *lattice, pt_xyz cells) {
-  const pt_xyz x = pt_times(lattice->constant, pt_scaled(lattice->edges, cells));
+  const pt_xyz x = pt_times(lattice->constant, combine(lattice->cell, cells));
   const pt_xyz *axes = lattice->axes;
   return pt_plus((pt_xyz){{pt_dot(axes[0], x), pt_dot(axes[1], x), pt_dot(axes[2], x)}},
                  lattice->offset);
 }
 
 pt_xyz pt_lattice_cells(const pt_lattice *lattice, pt_xyz position) {
-  const pt_xyz x = pt_minus(position, lattice->offset);
-  pt_xyz cells = {{0, 0, 0}};
-  for (int k = 0; k < 3; k++) cells = pt_plus(cells, pt_times(x.at[k], lattice->axes[k]));
-  for (int k = 0; k < 3; k++) cells.at[k] /= lattice->constant * lattice->edges.at[k];
+  const pt_xyz x = combine(lattice->axes, pt_minus(position, lattice->offset)),
+               *cell = lattice->cell;
+  pt_xyz cells;
+  for (int k = 0; k < 3; k++)
+    cells.at[k] = pt_dot(x, pt_cross(cell[(k + 1) % 3], cell[(k + 2) % 3])) /
+                  (lattice->constant * pt_cell_volume(lattice));
   return cells;
 }
 
@@ -68,51 +83,79 @@ static pt_xyz spacing_of(const pt_lattice *lattice) {
   return pt_minus(hi, lo);
 }
 
-static pt_status define(const pt_md *md, pt_args *args, pt_lattice *lattice) {
-  const int dimension = md->box.dimension;
-  pt_xyz origin = {{0, 0, 0}};
-  if (lattice->style->dimension != dimension)
-    return PT_FAIL(PT_ERR_INPUT, "lattice %s does not fit %d dimensions; choose another",
-                   lattice->style->name, dimension);
-  while (pt_more(args)) {
-    if (pt_take_if(args, "origin")) origin = pt_take_xyz(args);
-    if (!pt_take_if(args, "orient")) continue;
+static pt_xyz take_fractions(pt_args *args, int dimension, const char *what) {
+  const pt_xyz fractions = pt_take_xyz(args);
+  for (int k = 0; k < 3; k++)
+    if (fractions.at[k] < 0 || fractions.at[k] >= 1 || (k >= dimension && fractions.at[k] != 0))
+      PT_REJECT(args, "%s cannot be %g; give from 0 to below 1, and 0 for z in a plane", what,
+                fractions.at[k]);
+  return fractions;
+}
+
+static void take_option(pt_args *args, int dimension, pt_lattice *lattice, pt_xyz *origin) {
+  const char *option = pt_take_text(args, "a keyword");
+  if (pt_same(option, "origin")) {
+    *origin = take_fractions(args, dimension, "an origin");
+  } else if (pt_same(option, "spacing")) {
+    for (int k = 0; k < 3; k++) lattice->spacing.at[k] = pt_take_positive(args, "a spacing");
+  } else if (pt_same(option, "orient")) {
     const int axis = *pt_take_text(args, "an axis") - 'x';
     lattice->axes[axis] = pt_take_xyz(args);
+  } else if (*option == 'a') {
+    lattice->cell[option[1] - '1'] = pt_take_xyz(args);
+  } else if (lattice->basis_count < PT_MOST_BASIS_ATOMS) {
+    lattice->basis[lattice->basis_count++] = take_fractions(args, dimension, "a basis atom");
+  } else {
+    PT_REJECT(args, "there are over %d basis atoms; use read_data", PT_MOST_BASIS_ATOMS);
   }
-  for (int k = 0; k < 3; k++) {
-    if (origin.at[k] < 0 || origin.at[k] >= 1 || (k >= dimension && origin.at[k] != 0))
-      PT_REJECT(args, "an origin cannot be %g; give from 0 to below 1, and 0 for z in a plane",
-                origin.at[k]);
-    lattice->edges.at[k] = sqrt(lattice->style->squared_edges.at[k]);
+}
+
+static pt_status define(const pt_md *md, pt_args *args, const char *name, pt_lattice *lattice) {
+  const int dimension = md->box.dimension;
+  pt_xyz origin = {{0, 0, 0}}, *cell = lattice->cell;
+  for (const lattice_style *style = STYLES; style < STYLES + PT_COUNT_OF(STYLES); style++) {
+    if (!pt_same(name, style->name)) continue;
+    if (style->dimension != dimension)
+      return PT_FAIL(PT_ERR_INPUT, "lattice %s does not fit %d dimensions; choose another", name,
+                     dimension);
+    lattice->basis_count = style->basis_count;
+    memcpy(lattice->basis, style->basis, sizeof style->basis);
+    for (int k = 0; k < 3; k++) cell[k].at[k] = sqrt(style->squared_edges.at[k]);
   }
+  while (pt_more(args)) take_option(args, dimension, lattice, &origin);
+  if (lattice->basis_count == 0) PT_REJECT(args, "the lattice has no atom; add 'basis X Y Z'");
+  const bool is_flat =
+      cell[0].at[2] == 0 && cell[1].at[2] == 0 && cell[2].at[0] == 0 && cell[2].at[1] == 0;
+  if (!(fabs(pt_cell_volume(lattice)) > 1e-100) || (dimension == 2 && !is_flat))
+    PT_REJECT(args, "a1, a2 and a3 span no cell, or leave the plane; correct them");
   PT_PASS(args->status);
   PT_PASS(orient(lattice->axes, dimension));
-  const double volume = lattice->edges.at[1] * lattice->edges.at[2];
   if (md->units->reduced)
-    lattice->constant =
-        pow(lattice->style->basis_count / volume / lattice->constant, 1.0 / dimension);
-  lattice->spacing = spacing_of(lattice);
+    lattice->constant = pow(
+        lattice->basis_count / fabs(pt_cell_volume(lattice)) / lattice->constant, 1.0 / dimension);
+  lattice->spacing = pt_has_option(args, "spacing") ? pt_times(lattice->constant, lattice->spacing)
+                                                    : spacing_of(lattice);
   lattice->offset = pt_scaled(lattice->spacing, origin);
   return PT_OK;
 }
 
 static pt_status run_lattice(pt_md *md, pt_args *args) {
-  pt_lattice lattice = {.axes = {{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}};
+  pt_lattice lattice = {0};
   const char *name = pt_take_text(args, "a style");
-  for (size_t k = 0; k < PT_COUNT_OF(STYLES); k++)
-    if (pt_same(name, STYLES[k].name)) lattice.style = &STYLES[k];
+  for (int k = 0; k < 3; k++) lattice.axes[k].at[k] = lattice.cell[k].at[k] = 1;
   lattice.constant = pt_take_positive(args, "a lattice's scale");
   lattice.spacing = pt_times(lattice.constant, (pt_xyz){{1, 1, 1}});
-  PT_PASS(lattice.style ? define(md, args, &lattice) : args->status);
+  PT_PASS(pt_same(name, "none") ? args->status : define(md, args, name, &lattice));
   md->lattice = lattice;
   pt_console_print(md, "Lattice spacing in x,y,z = %.8g %.8g %.8g\n", lattice.spacing.at[0],
                    lattice.spacing.at[1], lattice.spacing.at[2]);
   return PT_OK;
 }
 
-const pt_command PT_LATTICE_COMMANDS[] = {{"lattice",
-                                           "( none #SCALE | sc|bcc|fcc|hcp|diamond|sq|sq2|hex "
-                                           "#SCALE { origin #X #Y #Z | orient x|y|z %I %J %K } )",
-                                           PT_ANY_TIME, run_lattice},
-                                          {0}};
+#define OPTIONS "origin|spacing #X #Y #Z | orient x|y|z %I %J %K"
+const pt_command PT_LATTICE_COMMANDS[] = {
+    {"lattice",
+     "( none #SCALE | sc|bcc|fcc|hcp|diamond|sq|sq2|hex #SCALE { " OPTIONS
+     " } | custom #SCALE { a1|a2|a3|basis #X #Y #Z | " OPTIONS " } )",
+     PT_ANY_TIME, run_lattice},
+    {0}};

@@ -3,18 +3,13 @@
 
 #include "md/script/args.h"
 
-typedef struct {
-  const char *name;
-  int dimension;
-  int basis_count;
-  pt_xyz squared_edges; /* of the cell */
-  pt_xyz basis[8];
-} pt_lattice_style;
+enum { PT_MOST_BASIS_ATOMS = 256 };
 
 typedef struct {
-  const pt_lattice_style *style; /* or NULL */
+  int basis_count; /* 0 if there is no lattice */
+  pt_xyz basis[PT_MOST_BASIS_ATOMS];
   double constant;
-  pt_xyz edges;
+  pt_xyz cell[3]; /* its edges, in units of the constant */
   pt_xyz axes[3]; /* the box's, as unit vectors in the crystal */
   pt_xyz spacing, offset;
 } pt_lattice;
@@ -23,6 +18,11 @@ typedef struct {
   {                                                                                                \
     .spacing = { {1, 1, 1} }                                                                       \
   }
+
+/* Local. In units of the constant. */
+static inline double pt_cell_volume(const pt_lattice *lattice) {
+  return pt_dot(lattice->cell[0], pt_cross(lattice->cell[1], lattice->cell[2]));
+}
 
 /* Local. From a place counted in cells to a position, and back. */
 pt_xyz pt_lattice_position(const pt_lattice *lattice, pt_xyz cells);

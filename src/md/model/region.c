@@ -5,7 +5,7 @@
 enum { DEEPEST = 64 };
 #define FAR 1e20 /* what INF stands for */
 
-static pt_region *find_region(const pt_md *md, const char *id) {
+pt_region *pt_find_region(const pt_md *md, const char *id) {
   pt_region *all = md->regions.items;
   for (int64_t k = 0; k < md->regions.count; k++)
     if (pt_same(all[k].id.text, id)) return &all[k];
@@ -14,7 +14,7 @@ static pt_region *find_region(const pt_md *md, const char *id) {
 
 const pt_region *pt_take_region(const pt_md *md, pt_args *args) {
   const pt_name id = pt_take_name(args);
-  const pt_region *region = find_region(md, id.text);
+  const pt_region *region = pt_find_region(md, id.text);
   if (!region) PT_REJECT(args, "there is no region '%s'; define it first", id.text);
   return args->status == PT_OK ? region : NULL;
 }
@@ -44,15 +44,22 @@ static bool is_inside(const pt_region *region, pt_xyz position) {
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): DEEPEST bounds it. */
-bool pt_region_holds(const pt_md *md, const pt_region *region, pt_xyz position) {
+static bool holds(const pt_md *md, const pt_region *region, pt_xyz position) {
   if (region->shape < PT_UNION) return is_inside(region, position) != region->outside;
   const pt_region *all = md->regions.items;
   const int64_t *parts = region->parts.items;
   const bool decisive = region->shape == PT_UNION;
   for (int64_t k = 0; k < region->parts.count; k++)
-    if (pt_region_holds(md, &all[parts[k]], position) == decisive)
-      return decisive != region->outside;
+    if (holds(md, &all[parts[k]], position) == decisive) return decisive != region->outside;
   return decisive == region->outside;
+}
+
+bool pt_region_holds(const pt_md *md, const pt_region *region, pt_xyz position) {
+  pt_box box = md->box;
+  for (int k = 0; k < 3; k++) /* so that no face loses it */
+    if (!pt_is_periodic(&box, k)) box.faces[k][0] = box.faces[k][1] = 's';
+  pt_wrap(&box, &position, &(pt_image){{0}}, INFINITY);
+  return holds(md, region, position);
 }
 
 void pt_region_bounds(const pt_region *region, pt_xyz *lo, pt_xyz *hi) {
@@ -149,7 +156,7 @@ static pt_status run_region(pt_md *md, pt_args *args) {
   static const char *const SHAPES[] = {"block", "prism", "sphere",    "cylinder",
                                        "plane", "union", "intersect", NULL};
   pt_region region = {pt_take_name(args), .outside = pt_option_is(args, "side", "out")};
-  pt_region *old = find_region(md, region.id.text);
+  pt_region *old = pt_find_region(md, region.id.text);
   const pt_xyz units = pt_length_units(md, args);
   if (pt_take_if(args, "delete")) {
     args->next = 1;

@@ -27,10 +27,13 @@ typedef struct {
   pt_list parts; /* of int64_t: places of earlier regions */
 } pt_region;
 
+/* NULL if there is none. */
+pt_region *pt_find_region(const pt_md *md, const char *id);
+
 /* NULL after a failure. */
 const pt_region *pt_take_region(const pt_md *md, pt_args *args);
 
-/* The surface belongs to the inside. */
+/* Of the position's image in the periodic box, as in lmp. The surface belongs to the inside. */
 bool pt_region_holds(const pt_md *md, const pt_region *region, pt_xyz position);
 
 /* Infinite where it has none. */

@@ -58,7 +58,35 @@ static pt_status take_tips(pt_atoms *atoms, const pt_list *received, uint64_t ma
   return PT_OK;
 }
 
-pt_status pt_find_specials(pt_context *ctx, pt_atoms *atoms, int depth) {
+/* Whether the two are `apart` places from each other in one of the atom's angles or dihedrals. */
+static bool share_term(const pt_atoms *atoms, int64_t atom, int64_t partner, int apart) {
+  const int64_t own = ((const pt_identity *)pt_row(atoms, PT_IDENTITY, atom))->id;
+  for (int kind = PT_ANGLE; kind <= PT_DIHEDRAL; kind++) {
+    const int64_t *row = pt_row(atoms, PT_TERMS + kind, atom);
+    const int size = pt_members_of(kind);
+    for (int at = 0; at < atoms->widths[PT_TERMS + kind] && row[at]; at += size + 1)
+      for (const int64_t *id = row + at + 1; id + apart <= row + at + size; id++)
+        if ((*id == own && id[apart] == partner) || (*id == partner && id[apart] == own))
+          return true;
+  }
+  return false;
+}
+
+static void keep_members_of_terms(pt_atoms *atoms, uint64_t mark) {
+  const int width = atoms->widths[PT_SPECIALS];
+  for (int64_t atom = 0; atom < atoms->count; atom++) {
+    uint64_t *row = pt_row(atoms, PT_SPECIALS, atom);
+    for (int k = 0, kept = 0; k < width; k++) {
+      const uint64_t entry = row[k];
+      row[k] = 0;
+      if (entry >> PT_SPECIAL_SHIFT != mark ||
+          share_term(atoms, atom, (int64_t)(entry & PT_SPECIAL_ID), (int)mark))
+        row[kept++] = entry;
+    }
+  }
+}
+
+pt_status pt_find_specials(pt_context *ctx, pt_atoms *atoms, int depth, const bool needs_term[4]) {
   pt_status status = pt_atoms_set_width(atoms, PT_SPECIALS, 0);
   pt_route tips = {.record_size = sizeof(tip)};
   if (depth == 0) return status;
@@ -66,9 +94,11 @@ pt_status pt_find_specials(pt_context *ctx, pt_atoms *atoms, int depth) {
   PT_TRY(pt_agree(ctx, note_bonded(atoms)));
   for (uint64_t mark = 2; mark <= (uint64_t)depth; mark++) {
     post_tips(ctx, atoms, mark - 1, &tips);
+    if (needs_term[mark - 1]) keep_members_of_terms(atoms, mark - 1);
     PT_TRY(pt_route_exchange(ctx, &tips, PT_OK));
     PT_TRY(pt_agree(ctx, take_tips(atoms, &tips.received, mark)));
   }
+  if (needs_term[depth]) keep_members_of_terms(atoms, (uint64_t)depth);
   int64_t widest = atoms->widths[PT_SPECIALS];
   pt_maxima(ctx, &widest, 1);
   status = pt_agree(ctx, pt_atoms_set_width(atoms, PT_SPECIALS, (int)widest));

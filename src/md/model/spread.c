@@ -1,10 +1,11 @@
 #include "md/model/spread.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/integers.h"
 #include "comm/collective.h"
-#include "comm/route.h"
+#include "comm/directory.h"
 
 enum { KEYS = PT_COLUMNS - 1 };
 
@@ -116,6 +117,15 @@ done:
   return status;
 }
 
+static double sequence_of(const void *unused, const pt_atoms *atoms, int64_t atom) {
+  (void)unused;
+  return (double)*(const int64_t *)pt_row(atoms, PT_SEQUENCE, atom);
+}
+
+pt_status pt_atoms_sort_by_sequence(pt_context *ctx, pt_atoms *atoms) {
+  return pt_atoms_sort(ctx, atoms, sequence_of, NULL);
+}
+
 static int home_of_atom(const void *ctx, const pt_atoms *atoms, int64_t atom) {
   return pt_home_of(ctx, id_of(atoms, atom));
 }
@@ -130,4 +140,30 @@ int64_t pt_atoms_find(const pt_atoms *atoms, int64_t id) {
   const pt_identity *all = atoms->columns[PT_IDENTITY].data;
   const pt_identity *found = bsearch(&id, all, (size_t)atoms->count, sizeof *all, pt_compare_int64);
   return found ? found - all : -1;
+}
+
+static void close_up(int64_t *row, int width, int words) {
+  int kept = 0;
+  for (int at = 0; at < width; at += words) {
+    bool is_whole = true;
+    for (int k = 0; k < words; k++) is_whole &= row[at + k] != 0;
+    if (is_whole) memmove(row + kept, row + at, (size_t)words * sizeof *row), kept += words;
+  }
+  memset(row + kept, 0, (size_t)(width - kept) * sizeof *row);
+}
+
+pt_status pt_rename_members(pt_context *ctx, pt_atoms *atoms, const int64_t *new_ids) {
+  for (int kind = 0; kind < PT_TERM_KINDS; kind++) {
+    const int width = atoms->widths[PT_TERMS + kind], words = 1 + pt_members_of(kind);
+    int64_t *terms = atoms->columns[PT_TERMS + kind].data;
+    pt_directory directory = PT_DIRECTORY(sizeof *terms);
+    if (width == 0) continue;
+    for (int64_t i = 0; i < atoms->count; i++)
+      pt_directory_publish(ctx, &directory, id_of(atoms, i), &new_ids[i]);
+    for (int64_t at = 0; at < atoms->count * width; at++)
+      if (at % words && terms[at]) pt_directory_ask(ctx, &directory, terms[at], at), terms[at] = 0;
+    PT_PASS(pt_directory_answer(ctx, &directory, terms, PT_OK));
+    for (int64_t i = 0; i < atoms->count; i++) close_up(terms + i * width, width, words);
+  }
+  return PT_OK;
 }

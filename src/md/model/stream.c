@@ -2,7 +2,7 @@
 
 #include "numeric/bits.h"
 
-static double uniform(pt_stream_of_numbers *stream) {
+double pt_draw(pt_stream_of_numbers *stream) {
   stream->state = stream->state * 16807 % INT32_MAX;
   return (double)stream->state * (1.0 / INT32_MAX);
 }
@@ -12,7 +12,7 @@ static double normal(pt_stream_of_numbers *stream) {
   stream->has_spare = !stream->has_spare;
   if (!stream->has_spare) return stream->spare;
   for (;;) {
-    const double a = 2 * uniform(stream) - 1, b = 2 * uniform(stream) - 1, q = a * a + b * b;
+    const double a = 2 * pt_draw(stream) - 1, b = 2 * pt_draw(stream) - 1, q = a * a + b * b;
     if (q == 0 || q >= 1) continue;
     const double factor = sqrt(-2 * log(q) / q);
     stream->spare = a * factor;
@@ -38,12 +38,12 @@ pt_stream_of_numbers pt_stream_at(int32_t seed, pt_xyz position) {
   hash += hash << 15;
   hash &= (1U << 27) - 1;
   pt_stream_of_numbers stream = {hash ? hash : 1};
-  for (int k = 0; k < 5; k++) uniform(&stream);
+  for (int k = 0; k < 5; k++) pt_draw(&stream);
   return stream;
 }
 
 pt_xyz pt_draw_xyz(pt_stream_of_numbers *stream, bool gaussian) {
   pt_xyz numbers;
-  for (int k = 0; k < 3; k++) numbers.at[k] = gaussian ? normal(stream) : uniform(stream) - 0.5;
+  for (int k = 0; k < 3; k++) numbers.at[k] = gaussian ? normal(stream) : pt_draw(stream) - 0.5;
   return numbers;
 }

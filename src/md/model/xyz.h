@@ -46,9 +46,13 @@ static inline void pt_enclose(pt_xyz *lo, pt_xyz *hi, pt_xyz point) {
 /* A symmetric tensor has the components xx, yy, zz, xy, xz and yz. */
 enum { PT_TENSOR = 6 };
 
+static inline int pt_first_axis(int component) { return component < 3 ? component : component / 5; }
+static inline int pt_second_axis(int component) {
+  return component < 3 ? component : 1 + (component > 3);
+}
+
 static inline double pt_outer(pt_xyz a, pt_xyz b, int component) {
-  return a.at[component < 3 ? component : component / 5] *
-         b.at[component < 3 ? component : 1 + (component > 3)];
+  return a.at[pt_first_axis(component)] * b.at[pt_second_axis(component)];
 }
 
 /* The edges are (length x, 0, 0), (xy, length y, 0) and (xz, yz, length z). */

@@ -24,6 +24,7 @@ static void destroy(pt_md *md, pt_module *module) {
   for (int64_t k = md->computes.count - 1; k >= 0; k--)
     if (pt_module_at(&md->computes, k)->owner == module)
       pt_remove_module(md, false, pt_module_at(&md->computes, k)->id.text);
+  pt_return_column(md, module->column);
   pt_list_free(&module->values);
   pt_free(module);
 }
@@ -59,6 +60,7 @@ static void carry_module(pt_md *md, pt_module *module, pt_tape *tape) {
   PT_CARRY(tape, module->measured_at);
   PT_CARRY(tape, module->rows);
   const int64_t more = module->rows * pt_max(module->columns, 1) - values->count;
+  if (more < 0) values->count += more;
   if (more > 0 && !pt_list_extend(values, more, sizeof(pt_quantity))) tape->status = PT_ERR_MEMORY;
   if (more > 0 && tape->status == PT_OK)
     memset((pt_quantity *)values->items + values->count - more, 0,
@@ -73,6 +75,36 @@ void pt_modules_carry(pt_md *md, pt_tape *tape) {
   for (int fix = 0; fix <= 1; fix++)
     for (int64_t k = 0; k < list_of(md, fix)->count; k++)
       carry_module(md, pt_module_at(list_of(md, fix), k), tape);
+}
+
+void pt_carry_legacy(pt_md *md, pt_module *module, pt_tape *tape) {
+  PT_CARRY(tape, module->scalar.value);
+  if (module->style->carry) module->style->carry(md, module, tape);
+}
+
+void pt_forget_legacies(pt_md *md) {
+  pt_legacy *all = md->legacies.items;
+  for (int64_t k = 0; k < md->legacies.count; k++) {
+    pt_return_column(md, all[k].column);
+    pt_list_free(&all[k].state.words);
+  }
+  pt_list_free(&md->legacies);
+}
+
+static void inherit(pt_md *md, pt_module *module) {
+  const pt_atoms *atoms = &md->store.atoms;
+  for (int64_t k = 0; k < md->legacies.count; k++) {
+    pt_legacy *legacy = (pt_legacy *)md->legacies.items + k;
+    if (!pt_same(legacy->id.text, module->id.text) ||
+        !pt_same(legacy->style.text, module->style->name))
+      continue;
+    pt_carry_legacy(md, module, &legacy->state);
+    const int width = module->column ? atoms->widths[module->column] : 0;
+    if (legacy->column && atoms->widths[legacy->column] == width)
+      pt_copy_words(&atoms->place, atoms->columns[module->column].data,
+                    atoms->columns[legacy->column].data, atoms->count * width);
+    legacy->id = (pt_name){""};
+  }
 }
 
 static pt_status allocate(pt_list *modules, const pt_module *model, pt_module **module) {
@@ -103,6 +135,7 @@ pt_status pt_add_module(pt_md *md, bool fix, pt_module model, pt_args *args) {
   pt_module **all = (pt_module **)modules->items;
   for (int64_t k = modules->count++; k > place; k--) all[k] = all[k - 1];
   all[place] = module;
+  inherit(md, module);
   return PT_OK;
 }
 
@@ -132,13 +165,36 @@ pt_status pt_shape_values(pt_md *md, pt_module *module, int64_t rows, int64_t co
   return pt_agree(md->ctx, fresh ? PT_OK : PT_ERR_MEMORY);
 }
 
+pt_status pt_give_column(pt_md *md, pt_module *module, int64_t width) {
+  if (!md->has_box)
+    return PT_FAIL(PT_ERR_INPUT, "there is no box yet; put %s after create_box or read_data",
+                   module->style->name);
+  return pt_borrow_column(md, (int)width, &module->column);
+}
+
+pt_status pt_give_atom_values(pt_md *md, pt_module *module, int64_t count) {
+  module->has_atom_values = true;
+  module->atom_columns = count > 1 ? (int)count : 0;
+  return pt_give_column(md, module, count);
+}
+
 void pt_set_values(pt_module *module, const double *values) {
   for (int64_t k = 0; k < module->rows; k++) pt_module_value(module, k, 0)->value = values[k];
 }
 
 pt_status pt_measure(pt_md *md, pt_module *module) {
   if (!module->style->measure || module->measured_at == md->changes) return PT_OK;
-  PT_PASS(module->style->measure(md, module));
+  if (module->style->needs_lists && !md->engine)
+    return module->measured_at >= 0
+               ? PT_OK
+               : PT_FAIL(PT_ERR_INPUT, "compute %s has no values yet; put 'run 0' before this",
+                         module->id.text);
+  if (module->is_being_measured)
+    return PT_FAIL(PT_ERR_INPUT, "compute %s depends on itself; break the circle", module->id.text);
+  module->is_being_measured = true;
+  const pt_status status = module->style->measure(md, module);
+  module->is_being_measured = false;
+  PT_PASS(status);
   module->measured_at = md->changes;
   return PT_OK;
 }

@@ -8,6 +8,7 @@ typedef enum {
   PT_RUN_BEGINS, /* the first forces are there; not for a minimisation */
   PT_FIRST_HALF,
   PT_AFTER_DRIFT,
+  PT_BEFORE_REBUILD,
   PT_BEFORE_FORCES, /* also before a run's first */
   PT_AFTER_FORCES,  /* likewise */
   PT_SECOND_HALF,
@@ -26,11 +27,15 @@ typedef struct {
   pt_status (*create)(pt_md *md, pt_module *module, pt_args *args);
   void (*destroy)(pt_md *md, pt_module *module); /* local; also after `create` has failed */
   pt_hook *at[PT_STAGES];
-  void (*adopt)(pt_md *md, pt_module *module, int64_t first); /* local: a compute's new atoms */
+  void (*adopt)(pt_md *md, pt_module *module, int64_t first); /* local: for new atoms */
   pt_hook *measure;                                           /* brings the values up to date */
   /* Local. For a checkpoint: all that changes after `create`, but for the values. */
   void (*carry)(pt_md *md, pt_module *module, pt_tape *tape);
   bool changes_box, needs_virial, acts_in_minimize, has_energy, is_thermometer, is_thermostat;
+  bool needs_lists;      /* to measure; so between runs it has the values of the last step */
+  bool has_varying_rows; /* and past them, zeros */
+  bool couples;          /* its scalar is the energy that it has taken out of the atoms */
+  bool is_inherited;     /* its state goes into the files of write_restart */
 } pt_module_style;
 
 struct pt_module {
@@ -42,12 +47,18 @@ struct pt_module {
   bool counts_energy;     /* its scalar is part of the potential energy */
   double sight;           /* how far it looks for pairs */
 
+  unsigned box_parts; /* that it changes, as bits in the order of a tensor */
+  int column;         /* of the atoms, for its own use; or 0 */
+
+  bool has_atom_values; /* in that column */
+  int atom_columns;     /* 0 for one value without an index */
   bool has_scalar;
   pt_quantity scalar;
   int64_t rows, columns; /* a vector has 0 columns */
   pt_list values;        /* of pt_quantity, row after row */
   int64_t every;         /* in a run it has values only at multiples of this step; or 0 */
   int64_t measured_at;   /* md->changes then */
+  bool is_being_measured;
 };
 
 static inline pt_module *pt_module_at(const pt_list *modules, int64_t k) {
@@ -83,6 +94,28 @@ void pt_modules_carry(pt_md *md, pt_tape *tape);
 /* Gives it a vector or an array. New values are zero. */
 pt_status pt_shape_values(pt_md *md, pt_module *module, int64_t rows, int64_t columns,
                           bool extensive);
+
+/* Gives it a column of so many words, which starts as zeros. */
+pt_status pt_give_column(pt_md *md, pt_module *module, int64_t width);
+/* The same for `count` values that others can refer to. */
+pt_status pt_give_atom_values(pt_md *md, pt_module *module, int64_t count);
+
+/* Local. Its column, in a kernel. */
+static inline void *pt_column_of(const pt_module *module, const pt_view *atoms) {
+  return atoms->table->columns[module->column].data;
+}
+
+/* The state that read_restart has found for a fix or compute, which one of that id and style takes
+ * up, if it is made before the next run. */
+typedef struct {
+  pt_name id, style;
+  int column;
+  pt_tape state;
+} pt_legacy;
+
+/* Local, as is the next. */
+void pt_forget_legacies(pt_md *md);
+void pt_carry_legacy(pt_md *md, pt_module *module, pt_tape *tape);
 
 /* Local. Sets a vector's values. */
 void pt_set_values(pt_module *module, const double *values);

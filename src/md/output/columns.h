@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
   char title[160];
-  bool whole;
+  bool whole, is_element;
   pt_format formats[3]; /* for it alone, for its kind, and from a line's: the first given holds */
   const pt_keyword *keyword;
   const pt_property *property;
@@ -25,6 +25,19 @@ typedef struct {
 
 pt_status pt_add_column(pt_list *columns, pt_column column);
 
+/* Appends what a word with c_, f_ or v_ names. */
+pt_status pt_take_referring_columns(const pt_md *md, pt_args *args, pt_wildcard over,
+                                    pt_list *columns);
+
+/* Appends the values for each atom that a word names. Their titles are formulas. */
+pt_status pt_take_atom_columns(const pt_md *md, pt_args *args, pt_list *columns);
+
+/* The same for all the remaining words. */
+pt_status pt_take_all_atom_columns(const pt_md *md, pt_args *args, pt_list *columns);
+
+/* Checks a script's format for a number, which messages call `what`. */
+pt_status pt_read_format(pt_span given, bool whole, const char *what, pt_format *format);
+
 /* Takes the words after `format` in thermo_modify and dump_modify. */
 #define PT_FORMAT_USAGE "format ( none | line|int|float|%COLUMN $FORMAT )"
 pt_status pt_take_format(pt_args *args, pt_list *columns);
@@ -33,14 +46,14 @@ pt_status pt_take_format(pt_args *args, pt_list *columns);
 int pt_print_cell(const pt_column *column, const char *otherwise, double value, char *text);
 
 /* Refuses names by which lmp would write another format, or a file for each rank. */
-pt_status pt_check_text_file(const char *path);
+pt_status pt_check_text_file(const char *path, bool may_be_gzipped);
 
 typedef struct {
   char text[PATH_MAX + 32];
 } pt_path;
 
-/* Local. With the step in place of a *. */
-pt_path pt_path_for_step(const pt_md *md, const char *pattern);
+/* Local. With the step, padded to so many digits, in place of a *. */
+pt_path pt_path_for_step(const pt_md *md, const char *pattern, int digits);
 
 /* Says how many characters it wrote, which is at most PT_MOST_COLUMNS cells. */
 typedef int pt_row_printer(void *state, int64_t row, char *text);

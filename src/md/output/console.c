@@ -29,6 +29,20 @@ void pt_console_warn(const pt_md *md, const char *format, ...) {
   pt_journal_print(&md->session.console.log, "WARNING: %s\n", text);
 }
 
+pt_status pt_console_skip(pt_md *md, const char *what) {
+  pt_list *skipped = &md->session.skipped;
+  const pt_source *source = md->session.script.source;
+  pt_name name;
+  for (int64_t k = 0; k < skipped->count; k++)
+    if (pt_same(((const pt_name *)skipped->items)[k].text, what)) return PT_OK;
+  if (source && source->name)
+    pt_console_warn(md, "%s:%" PRId64 ": %s is skipped, here and from now on", source->name,
+                    source->line, what);
+  else pt_console_warn(md, "%s is skipped, here and from now on", what);
+  snprintf(name.text, sizeof name.text, "%s", what);
+  return PT_APPEND(skipped, name);
+}
+
 void pt_console_echo(const pt_md *md, const char *line) {
   const pt_console *console = &md->session.console;
   if (md->session.script.rehearsal) return;

@@ -17,6 +17,9 @@ void pt_console_print(const pt_md *md, const char *format, ...) PT_PRINTF(2, 3);
 /* Local. To the context's stream of warnings, and to the log. */
 void pt_console_warn(const pt_md *md, const char *format, ...) PT_PRINTF(2, 3);
 
+/* Local. Warns that something has no effect, unless it has done so before. */
+pt_status pt_console_skip(pt_md *md, const char *what);
+
 /* Local. A line of the script. */
 void pt_console_echo(const pt_md *md, const char *line);
 

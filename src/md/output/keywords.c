@@ -3,28 +3,52 @@
 #include "md/engine/engine.h"
 #include "md/modules/thermometer.h"
 
-enum { STEP, DT, TIME, ATOMS, VOLUME, LENGTH, TILT = LENGTH + 3, SPACING = TILT + 3 };
+enum {
+  STEP,
+  DT,
+  TIME,
+  ATOMS,
+  VOLUME,
+  LENGTH,
+  TILT = LENGTH + 3,
+  SPACING = TILT + 3,
+  LOW = SPACING + 3,
+  HIGH = LOW + 3,
+  ELAPSED = HIGH + 3
+};
 
 static pt_status of_state(pt_md *md, int which, double *value) {
   const pt_edges edges = pt_edges_of(&md->box);
-  const double *length = edges.length.at, *spacing = md->lattice.spacing.at;
-  *value = (double[]){
-      (double)md->step, md->timestep, pt_time_of(md), (double)md->atoms, pt_volume(&md->box),
-      length[0],        length[1],    length[2],      edges.xy,          edges.xz,
-      edges.yz,         spacing[0],   spacing[1],     spacing[2]}[which];
+  const double *length = edges.length.at, *spacing = md->lattice.spacing.at, *lo = md->box.lo.at,
+               *hi = md->box.hi.at;
+  *value = (double[]){(double)md->step,
+                      md->timestep,
+                      pt_time_of(md),
+                      (double)md->atoms,
+                      pt_volume(&md->box),
+                      length[0],
+                      length[1],
+                      length[2],
+                      edges.xy,
+                      edges.xz,
+                      edges.yz,
+                      spacing[0],
+                      spacing[1],
+                      spacing[2],
+                      lo[0],
+                      lo[1],
+                      lo[2],
+                      hi[0],
+                      hi[1],
+                      hi[2],
+                      (double)(md->step - md->first_step)}[which];
   return PT_OK;
-}
-
-static void add_masses(pt_view atoms, const void *unused) {
-  (void)unused;
-  PT_SUM(&atoms.exec, atoms.sums, i, atoms.count, PT_ADD(0, pt_mass_of(&atoms, i)););
 }
 
 static pt_status of_density(pt_md *md, int unused, double *value) {
   (void)unused;
   PT_PASS(pt_need_masses(md));
-  pt_sum_atoms(md, add_masses, NULL, 1, value);
-  *value = md->units->density * *value / pt_volume(&md->box);
+  *value = md->units->density * pt_group_mass(md, 1) / pt_volume(&md->box);
   return PT_OK;
 }
 
@@ -49,6 +73,35 @@ static pt_status of_energy(pt_md *md, int with_kinetic, double *value) {
   if (with_kinetic) PT_PASS(of_temperature(md, true, value));
   PT_PASS(pt_reference_value(md, &(pt_reference){'c', {"thermo_pe"}}, &potential));
   *value += potential.value;
+  return PT_OK;
+}
+
+static pt_status of_enthalpy(pt_md *md, int unused, double *value) {
+  double pressure = 0;
+  (void)unused;
+  PT_PASS(of_energy(md, true, value));
+  PT_PASS(of_pressure(md, 0, &pressure));
+  *value += pressure * pt_volume(&md->box) / md->units->pressure;
+  return PT_OK;
+}
+
+static pt_status of_coupling(pt_md *md, int with_atoms, double *value) {
+  *value = 0;
+  if (with_atoms) PT_PASS(of_energy(md, true, value));
+  for (int64_t k = 0; k < md->fixes.count; k++) {
+    pt_module *fix = pt_module_at(&md->fixes, k);
+    if (!fix->style->couples) continue;
+    PT_PASS(pt_measure(md, fix));
+    *value += fix->scalar.value;
+  }
+  return PT_OK;
+}
+
+/* The same on all ranks, since a script may branch on it. */
+static pt_status of_clock(pt_md *md, int remaining, double *value) {
+  *value = pt_largest(md->ctx, md->run_started > 0 ? pt_now() - md->run_started : 0);
+  if (remaining)
+    *value *= (double)(md->last_step - md->step) / fmax((double)(md->step - md->first_step), 1);
   return PT_OK;
 }
 
@@ -87,6 +140,21 @@ static const pt_keyword KEYWORDS[] = {{"step", "Step", of_state, STEP, .whole = 
                                       {"ebond", "E_bond", of_tally, BOND, true},
                                       {"eangle", "E_angle", of_tally, ANGLE, true},
                                       {"etail", "E_tail", of_tally, TAIL, true},
+                                      {"edihed", "E_dihed", of_tally, 0, true},
+                                      {"eimp", "E_impro", of_tally, 0, true},
+                                      {"elong", "E_long", of_tally, 0, true},
+                                      {"enthalpy", "Enthalpy", of_enthalpy, 0, true},
+                                      {"ecouple", "Ecouple", of_coupling, false, true},
+                                      {"econserve", "Econserve", of_coupling, true, true},
+                                      {"elapsed", "Elapsed", of_state, ELAPSED, .whole = true},
+                                      {"cpu", "CPU", of_clock},
+                                      {"cpuremain", "CPULeft", of_clock, true},
+                                      {"xlo", "Xlo", of_state, LOW},
+                                      {"xhi", "Xhi", of_state, HIGH},
+                                      {"ylo", "Ylo", of_state, LOW + 1},
+                                      {"yhi", "Yhi", of_state, HIGH + 1},
+                                      {"zlo", "Zlo", of_state, LOW + 2},
+                                      {"zhi", "Zhi", of_state, HIGH + 2},
                                       {"vol", "Volume", of_state, VOLUME},
                                       {"density", "Density", of_density},
                                       {"lx", "Lx", of_state, LENGTH},
@@ -106,6 +174,10 @@ static const pt_keyword KEYWORDS[] = {{"step", "Step", of_state, STEP, .whole = 
                                       {"pyz", "Pyz", of_pressure, 6},
                                       {"fmax", "Fmax", of_forces, true},
                                       {"fnorm", "Fnorm", of_forces}};
+
+const pt_keyword *pt_keyword_at(size_t k) {
+  return k < PT_COUNT_OF(KEYWORDS) ? &KEYWORDS[k] : NULL;
+}
 
 const pt_keyword *pt_find_keyword(const char *name) {
   for (size_t k = 0; k < PT_COUNT_OF(KEYWORDS); k++)

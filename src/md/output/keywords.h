@@ -11,6 +11,9 @@ typedef struct {
   bool extensive, whole;
 } pt_keyword;
 
+/* Local. NULL past the last. */
+const pt_keyword *pt_keyword_at(size_t k);
+
 /* Local. NULL for an unknown name. */
 const pt_keyword *pt_find_keyword(const char *name);
 

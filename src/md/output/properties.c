@@ -32,30 +32,3 @@ pt_status pt_need_property(const pt_md *md, const pt_property *property) {
                    property->source == PT_OF_CHARGE ? "charge q" : "molecule id mol");
   return PT_OK;
 }
-
-static double scaled(const pt_box *box, pt_xyz position, int axis) {
-  const pt_edges edges = pt_edges_of(box), inverse = pt_inverse(&edges);
-  return pt_along(&inverse, pt_minus(position, box->lo)).at[axis];
-}
-
-double pt_property_of(const pt_md *md, const pt_property *property, const pt_view *atoms,
-                      int64_t atom) {
-  const int axis = property->axis;
-  switch (property->source) {
-  case PT_OF_ID: return (double)atoms->identity[atom].id;
-  case PT_OF_TYPE: return atoms->identity[atom].type;
-  case PT_OF_MOLECULE: return (double)atoms->molecule[atom];
-  case PT_OF_IMAGE: return atoms->image[atom].at[axis];
-  case PT_OF_MASS: return pt_mass_of(atoms, atom);
-  case PT_OF_CHARGE: return atoms->charge[atom];
-  case PT_OF_POSITION: return atoms->position[atom].at[axis];
-  case PT_OF_SCALED: return scaled(&md->box, atoms->position[atom], axis);
-  case PT_OF_UNWRAPPED:
-    return pt_unwrapped(&md->box, atoms->position[atom], atoms->image[atom]).at[axis];
-  case PT_OF_SCALED_UNWRAPPED:
-    return scaled(&md->box, atoms->position[atom], axis) + atoms->image[atom].at[axis];
-  case PT_OF_VELOCITY: return atoms->velocity[atom].at[axis];
-  case PT_OF_FORCE: break;
-  }
-  return atoms->force[atom].at[axis];
-}

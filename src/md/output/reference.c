@@ -21,7 +21,8 @@ static void take_index(pt_args *args, const char **text, int64_t count, int64_t 
   *text = end + 1;
 }
 
-pt_status pt_take_references(const pt_md *md, pt_args *args, bool of_columns, pt_list *references) {
+pt_status pt_take_references(const pt_md *md, pt_args *args, pt_wildcard over,
+                             pt_list *references) {
   const char *word = pt_take_text(args, "a value"), *rest = word + strcspn(word, "[");
   if (!pt_is_reference(word))
     return PT_FAIL(PT_ERR_INPUT, "'%s' names no value; write c_ID, f_ID or v_NAME", word);
@@ -31,7 +32,7 @@ pt_status pt_take_references(const pt_md *md, pt_args *args, bool of_columns, pt
   snprintf(reference.id.text, sizeof reference.id.text, "%.*s", (int)(rest - word - 2), word + 2);
   if (*word != 'v' && strchr(rest, '*')) {
     PT_PASS(find_source(md, &reference, &module));
-    count = of_columns ? module->columns : module->rows;
+    count = (int64_t[]){module->rows, module->columns, module->atom_columns}[over];
   }
   if (*word != 'v') take_index(args, &rest, count, &reference.indices[0], &last);
   if (*word != 'v' && !module) take_index(args, &rest, count, &reference.indices[1], &last_column);
@@ -49,7 +50,7 @@ void pt_reference_text(const pt_reference *reference, char *text, size_t size) {
         (size_t)snprintf(text + length, size - length, "[%" PRId64 "]", reference->indices[k]);
 }
 
-static pt_status measure(pt_md *md, const pt_reference *reference, pt_module **module) {
+pt_status pt_measure_source(pt_md *md, const pt_reference *reference, pt_module **module) {
   PT_PASS(find_source(md, reference, module));
   if (md->engine && (*module)->every && md->step % (*module)->every)
     return PT_FAIL(PT_ERR_INPUT,
@@ -59,7 +60,7 @@ static pt_status measure(pt_md *md, const pt_reference *reference, pt_module **m
   return pt_measure(md, *module);
 }
 
-static pt_status lacks(const pt_reference *reference, const char *wanted) {
+pt_status pt_reference_lacks(const pt_reference *reference, const char *wanted) {
   char text[160];
   pt_reference_text(reference, text, sizeof text);
   return PT_FAIL(PT_ERR_INPUT, "%s is not %s that '%s' has; correct the index", text, wanted,
@@ -77,10 +78,12 @@ pt_status pt_reference_value(pt_md *md, const pt_reference *reference, pt_quanti
   pt_module *module = NULL;
   *quantity = (pt_quantity){0};
   if (reference->kind == 'v') return evaluate_variable(md, &reference->id, &quantity->value);
-  PT_PASS(measure(md, reference, &module));
+  PT_PASS(pt_measure_source(md, reference, &module));
+  if (module->style->has_varying_rows && row > module->rows && column && column <= module->columns)
+    return PT_OK;
   if (row == 0 ? !module->has_scalar
                : row > module->rows || column > module->columns || (module->columns && !column))
-    return lacks(reference, "a single value");
+    return pt_reference_lacks(reference, "a single value");
   *quantity = row == 0 ? module->scalar : *pt_module_value(module, row - 1, pt_max(column - 1, 0));
   return PT_OK;
 }
@@ -88,11 +91,11 @@ pt_status pt_reference_value(pt_md *md, const pt_reference *reference, pt_quanti
 pt_status pt_reference_series(pt_md *md, const pt_reference *reference, pt_series *series) {
   const int64_t column = reference->indices[0];
   pt_module *module = NULL;
-  if (reference->kind == 'v') return lacks(reference, "a vector");
-  PT_PASS(measure(md, reference, &module));
+  if (reference->kind == 'v') return pt_reference_lacks(reference, "a vector");
+  PT_PASS(pt_measure_source(md, reference, &module));
   if (module->rows == 0 || reference->indices[1] || column > module->columns ||
       (module->columns && !column))
-    return lacks(reference, "a vector");
+    return pt_reference_lacks(reference, "a vector");
   *series = (pt_series){pt_module_value(module, 0, pt_max(column - 1, 0)), module->rows,
                         pt_max(module->columns, 1)};
   return PT_OK;

@@ -26,9 +26,18 @@ static inline bool pt_is_reference(const char *word) {
   return *word && strchr("cfv", *word) && word[1] == '_' && word[2];
 }
 
-/* Local. Appends what one word names. A range such as [*] covers a vector, or with `of_columns` the
- * columns of an array. */
-pt_status pt_take_references(const pt_md *md, pt_args *args, bool of_columns, pt_list *references);
+/* What a range such as [*] covers. */
+typedef enum { PT_OVER_ROWS, PT_OVER_COLUMNS, PT_OVER_ATOM_COLUMNS } pt_wildcard;
+
+/* Local. Appends what one word names. */
+pt_status pt_take_references(const pt_md *md, pt_args *args, pt_wildcard over, pt_list *references);
+
+/* Local. The failure for an index that its source does not have. */
+pt_status pt_reference_lacks(const pt_reference *reference, const char *wanted);
+
+/* Finds the compute or fix, and brings its values up to date. */
+struct pt_module;
+pt_status pt_measure_source(pt_md *md, const pt_reference *reference, struct pt_module **module);
 
 /* Local. As a script writes it. */
 void pt_reference_text(const pt_reference *reference, char *text, size_t size);

@@ -9,15 +9,19 @@ static pt_status add_keyword(pt_list *columns, const char *name) {
   return pt_add_column(columns, (pt_column){.keyword = pt_find_keyword(name)});
 }
 
-static pt_status add_defaults(pt_list *columns) {
-  static const char *const NAMES[] = {"step", "temp", "epair", "emol", "etotal", "press", "vol"};
-  for (size_t k = 0; k < PT_COUNT_OF(NAMES); k++) PT_PASS(add_keyword(columns, NAMES[k]));
+static pt_status add_defaults(pt_list *columns, bool is_multi) {
+  static const char *const NAMES[][14] = {
+      {"step", "temp", "epair", "emol", "etotal", "press", "vol"},
+      {"etotal", "ke", "temp", "pe", "ebond", "eangle", "edihed", "eimp", "evdwl", "ecoul", "elong",
+       "press", "vol"}};
+  for (const char *const *name = NAMES[is_multi]; *name; name++)
+    PT_PASS(add_keyword(columns, *name));
   return PT_OK;
 }
 
 pt_status pt_thermo_begin(pt_md *md) {
   md->thermo = (pt_thermo){.thermometer = DEFAULT_THERMOMETER, .norm = PT_NORM_BY_UNITS};
-  PT_PASS(pt_agree(md->ctx, add_defaults(&md->thermo.columns)));
+  PT_PASS(pt_agree(md->ctx, add_defaults(&md->thermo.columns, false)));
   PT_PASS(pt_add_compute(md, (pt_module){.id = DEFAULT_THERMOMETER, .group = 1}, "temp", NULL));
   PT_PASS(pt_add_compute(md, (pt_module){.id = {"thermo_press"}, .group = 1}, "pressure",
                          "thermo_temp"));
@@ -42,7 +46,7 @@ static int64_t columns_shown(const pt_md *md) {
 
 static void write_header(const pt_md *md, int64_t count) {
   const pt_column *columns = md->thermo.columns.items;
-  for (int64_t k = 0; k < count; k++) {
+  for (int64_t k = 0; k < count && !md->thermo.is_multi; k++) {
     const int room =
         (int)pt_max((columns[k].whole ? 11 : 14) - (int64_t)strlen(columns[k].title), 0);
     pt_console_print(md, "%*s%s%*s%s", room / 2, "", columns[k].title, room - room / 2, "",
@@ -58,6 +62,19 @@ void pt_thermo_repeat_header(pt_md *md) {
   console->log = log;
 }
 
+static void write_block(pt_md *md, const pt_quantity *values, int64_t count) {
+  const pt_column *columns = md->thermo.columns.items;
+  pt_console_print(md, "------------ Step %14" PRId64 " ----- CPU = %12.7g (sec) -------------",
+                   md->step, md->run_started > 0 ? pt_now() - md->run_started : 0);
+  for (int64_t k = 0; k < count; k++) {
+    char cell[PT_LONGEST_CELL + 1];
+    pt_print_cell(&columns[k], columns[k].whole ? "%14" PRId64 : "%14.4f",
+                  pt_thermo_shown(md, values[k]), cell);
+    pt_console_print(md, "%s%-8s = %s%s", k % 3 ? "" : "\n", columns[k].title, cell,
+                     k + 1 < count ? " " : "\n");
+  }
+}
+
 pt_status pt_thermo_write(pt_md *md, bool with_header) {
   const pt_column *columns = md->thermo.columns.items;
   const int64_t count = columns_shown(md);
@@ -66,7 +83,8 @@ pt_status pt_thermo_write(pt_md *md, bool with_header) {
     PT_PASS(columns[k].keyword ? pt_keyword_value(md, columns[k].keyword, &values[k].value)
                                : pt_reference_value(md, &columns[k].reference, &values[k]));
   if (with_header) write_header(md, count);
-  for (int64_t k = 0; k < count; k++) {
+  if (md->thermo.is_multi) write_block(md, values, count);
+  for (int64_t k = 0; k < count && !md->thermo.is_multi; k++) {
     char cell[PT_LONGEST_CELL + 1];
     pt_print_cell(&columns[k], columns[k].whole ? "%10" PRId64 " " : "% -14.8g",
                   pt_thermo_shown(md, values[k]), cell);
@@ -80,32 +98,27 @@ static pt_status run_thermo(pt_md *md, pt_args *args) {
   return args->status;
 }
 
+static bool is_column(const char *word) { return pt_find_keyword(word) || pt_is_reference(word); }
+
 static pt_status check_thermo_style(pt_args *args) {
-  for (args->next++; pt_more(args); args->next++)
-    if (!pt_find_keyword(pt_peek(args)) && !pt_is_reference(pt_peek(args)))
-      PT_REJECT(args, "the thermo keyword '%s' is not supported; the manual lists those that are",
-                pt_peek(args));
-  return args->status;
+  args->next++;
+  return pt_check_words(args, is_column, "thermo keyword");
 }
 
 static pt_status take_column(const pt_md *md, pt_args *args, pt_list *columns) {
   if (!pt_is_reference(pt_peek(args))) return add_keyword(columns, pt_take_text(args, "a keyword"));
-  pt_list references = {0};
-  pt_status status = pt_take_references(md, args, false, &references);
-  for (int64_t k = 0; k < references.count && status == PT_OK; k++)
-    status =
-        pt_add_column(columns, (pt_column){.reference = ((pt_reference *)references.items)[k]});
-  pt_list_free(&references);
-  return status;
+  return pt_take_referring_columns(md, args, PT_OVER_ROWS, columns);
 }
 
 /* As in lmp, a new style undoes thermo_modify. */
 static pt_status run_thermo_style(pt_md *md, pt_args *args) {
-  pt_thermo thermo = {.custom = pt_take_if(args, "custom"),
+  const char *style = pt_take_text(args, "a style");
+  pt_thermo thermo = {.custom = pt_same(style, "custom"),
+                      .is_multi = pt_same(style, "multi"),
                       .every = md->thermo.every,
                       .thermometer = DEFAULT_THERMOMETER,
                       .norm = PT_NORM_BY_UNITS};
-  pt_status status = thermo.custom ? PT_OK : add_defaults(&thermo.columns);
+  pt_status status = thermo.custom ? PT_OK : add_defaults(&thermo.columns, thermo.is_multi);
   while (thermo.custom && status == PT_OK && pt_more(args))
     status = take_column(md, args, &thermo.columns);
   pt_thermo_destroy(status == PT_OK ? &md->thermo : &thermo);
@@ -129,6 +142,8 @@ static pt_status run_thermo_modify(pt_md *md, pt_args *args) {
     if (pt_take_if(args, "format")) PT_PASS(pt_take_format(args, &thermo->columns));
     if (pt_take_if(args, "norm")) thermo->norm = pt_take_switch(args) ? PT_NORM_YES : PT_NORM_NO;
     if (pt_take_if(args, "flush")) thermo->flushes = pt_take_switch(args);
+    if (pt_take_if(args, "line"))
+      thermo->is_multi = pt_same(pt_take_text(args, "a style"), "multi");
     if (pt_take_if(args, "lost"))
       thermo->lost =
           (pt_loss_rule)pt_take_choice(args, (const char *[]){"error", "warn", "ignore", NULL});
@@ -138,9 +153,10 @@ static pt_status run_thermo_modify(pt_md *md, pt_args *args) {
 
 const pt_command PT_THERMO_COMMANDS[] = {
     {"thermo", "%N", PT_ANY_TIME, run_thermo},
-    {"thermo_style", "( one | custom $KEYWORD ... )", PT_ANY_TIME, run_thermo_style,
+    {"thermo_style", "( one | multi | custom $KEYWORD ... )", PT_ANY_TIME, run_thermo_style,
      check_thermo_style},
     {"thermo_modify",
-     "{ temp $ID | norm|flush ?yes/no | lost error|warn|ignore | " PT_FORMAT_USAGE " }",
+     "{ temp $ID | norm|flush ?yes/no | lost error|warn|ignore | line one|multi | " PT_FORMAT_USAGE
+     " }",
      PT_ANY_TIME, run_thermo_modify},
     {0}};

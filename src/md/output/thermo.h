@@ -8,6 +8,7 @@ typedef enum { PT_LOST_ERROR, PT_LOST_WARN, PT_LOST_IGNORE } pt_loss_rule;
 typedef struct {
   pt_list columns; /* of pt_column */
   bool custom;     /* else the last column, the volume, shows only if it can change */
+  bool is_multi;   /* a row is a block of lines, with the titles in it */
   int64_t every;
   pt_name thermometer;
   pt_loss_rule lost;

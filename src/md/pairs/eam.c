@@ -55,7 +55,8 @@ static inline double embed_atom(const pt_pair_job *job, int64_t atom) {
 }
 
 static void embed(pt_pair_job job) {
-  if (job.tally & PT_TALLY_ENERGY)
+  if (job.by_atom) PT_FOR(&job.exec, i, job.owned, job.embeddings[i] = embed_atom(&job, i););
+  else if (job.tally & PT_TALLY_ENERGY)
     PT_SUM(&job.exec, job.sums, i, job.owned, PT_ADD(0, embed_atom(&job, i)););
   else PT_FOR(&job.exec, i, job.owned, embed_atom(&job, i););
 }

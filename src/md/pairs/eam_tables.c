@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "md/formats/eam_file.h"
+#include "md/formats/potential_file.h"
 #include "md/md.h"
 #include "md/pairs/eam.h"
 
@@ -57,11 +58,8 @@ pt_status pt_eam_assign_single(pt_md *md, pt_args *args) {
 }
 
 static pt_status assign_elements(pt_md *md, pt_args *args, pt_eam_format format) {
-  const pt_range first = pt_take_atom_types(md, args), second = pt_take_atom_types(md, args);
-  const char *name = pt_take_text(args, "a potential file");
+  const char *name = pt_take_joint_file(md, args);
   PT_PASS(args->status);
-  if (first.last - first.first + second.last - second.first != 2 * (md->types - 1))
-    return PT_FAIL(PT_ERR_INPUT, "this file is for all types at once; start with 'pair_coeff * *'");
   if (md->pair.files) pt_eam_release(md->pair.files);
   md->pair.files = NULL;
   PT_PASS(add_file(md, name, format));

@@ -7,6 +7,8 @@
 
 /* The findings of pair kernels are the largest terms in this order; for forces, their squares. */
 enum { PT_SCALE_DENSITY, PT_SCALE_FORCE, PT_SCALE_VIRIAL, PT_SCALE_ENERGY, PT_SCALES };
+/* One more finding: the most neighbours that an atom has within a three-body cutoff. */
+enum { PT_MOST_CROWDED = PT_SCALES, PT_PAIR_FINDINGS, PT_MOST_ARMS = 64 };
 typedef struct {
   double of[PT_SCALES];
 } pt_scales;
@@ -36,11 +38,12 @@ typedef struct {
   pt_exec exec;
   pt_side side;
   unsigned tally;
+  bool by_atom; /* each atom's own share of the tally is wanted */
   int64_t owned;
   const pt_site *sites;
   const pt_identity *identities;
   double *values;
-  pt_rows rows;             /* on a device */
+  pt_rows rows;             /* for the kernels that take a full list */
   const void *coefficients; /* the style's, by pt_kind_of */
   const double *tables;
   int types;
@@ -51,7 +54,8 @@ typedef struct {
   pt_scales scales;
   pt_force_sum *force_sums;
   uint64_t *density_sums;
-  uint64_t *tallies; /* on a device: PT_PAIR_TALLIES for each atom */
+  uint64_t *tallies;  /* with a full list: PT_PAIR_TALLIES for each atom */
+  double *embeddings; /* by atom: each one's embedding energy */
   pt_exact *sums;
   int64_t *largest;
 } pt_pair_job;
@@ -93,6 +97,11 @@ typedef struct {
   void (*device)(pt_pair_job job);
   const pt_batch_kernel *host[PT_UNIT_COUNT];
 } pt_pair_kernels;
+
+/* For three-body styles. They take an ordered full list, and add to the sums of ghosts too. */
+typedef struct {
+  void (*run)(const pt_pair_job *job);
+} pt_triplet_kernel;
 
 /* The host's loops around a style's kernel. */
 typedef struct {

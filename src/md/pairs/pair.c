@@ -31,6 +31,7 @@ pt_status pt_set_pair_coefficients(pt_md *md, pt_args *args) {
   }
   pt_pair_entry entry = {.given = true};
   memcpy(entry.cutoffs, setup->cutoffs, sizeof entry.cutoffs);
+  if (setup->ignores_values) args->next = args->count;
   for (int k = 0; k < style->values; k++) entry.values[k] = pt_take_number(args, "a coefficient");
   /* A single cutoff stands for all. */
   for (int k = 0; k < style->cutoffs && pt_more(args); k++) {
@@ -64,7 +65,7 @@ bool pt_pair_entry_of(const pt_md *md, int first, int second, pt_pair_entry *ent
   if (entry->given) return true;
   const pt_pair_entry *a = &setup->entries[pt_kind_of(md->types, i, i)];
   const pt_pair_entry *b = &setup->entries[pt_kind_of(md->types, j, j)];
-  setup->style->mix(setup->mixing, a->values, b->values, entry->values);
+  if (setup->style->mix) setup->style->mix(setup->mixing, a->values, b->values, entry->values);
   for (int k = 0; k < PT_PAIR_CUTOFFS; k++)
     entry->cutoffs[k] = pt_mix_lengths(setup->mixing, a->cutoffs[k], b->cutoffs[k]);
   return a->given && b->given;

@@ -36,6 +36,7 @@ typedef struct {
 
   /* For a style with a formula. */
   int values, cutoffs;
+  const char *options;   /* the usage of words after the cutoffs; or NULL */
   const char *adaptable; /* the name by which fix adapt changes the first value; or NULL */
   void (*mix)(pt_mixing rule, const double *first, const double *second, double *mixed);
   void (*prepare)(const pt_md *md, const pt_pair_entry *entry, void *coefficients);
@@ -51,6 +52,10 @@ typedef struct {
    * atom's value, clears its sum, and for a tally adds the energy to the first accumulator. */
   const pt_pair_kernels *densities;
   void (*embed)(pt_pair_job job);
+
+  /* For three bodies, in place of `forces`. The first also serves the host, by atom. */
+  const pt_triplet_kernel *triplets, *host_triplets[PT_UNIT_COUNT];
+  const struct pt_triplet_form *form;
 } pt_pair_style;
 
 /* Starts as {0}. */
@@ -58,6 +63,7 @@ typedef struct {
   const pt_pair_style *style; /* or NULL */
   double cutoffs[PT_PAIR_CUTOFFS];
   bool shift, tail;
+  bool ignores_values; /* of pair_coeff */
   pt_mixing mixing;
   pt_pair_entry *entries; /* by kind, with the lower type first; or NULL */
   void *files;

@@ -22,6 +22,12 @@ static pt_status take_stock(pt_descent *descent) {
   pt_md *md = descent->run->md;
   descent->energy = pt_potential_energy(md);
   descent->force2 = pt_column_dot(md, PT_FORCE, PT_FORCE);
+  if (descent->relaxer) {
+    double work = 0;
+    PT_PASS(pt_relaxer_pull(md, descent->relaxer, &work, descent->pulls));
+    descent->energy += work;
+    for (int k = 0; k < PT_TENSOR; k++) descent->force2 += descent->pulls[k] * descent->pulls[k];
+  }
   if (isfinite(descent->energy + descent->force2)) return PT_OK;
   return PT_FAIL(PT_ERR_NOT_FINITE,
                  "the energy or a force is not finite at step %" PRId64
@@ -85,6 +91,7 @@ static void carry(void *argument, pt_tape *tape) {
                           &descent->previous_energy, &descent->force2,   &descent->evaluations};
   for (size_t k = 0; k < PT_COUNT_OF(fields); k++) pt_carry_words(tape, fields[k], 1);
   PT_CARRY(tape, descent->memory);
+  PT_CARRY(tape, descent->pulls);
 }
 
 static void report(const pt_md *md, const record *all) {
@@ -105,6 +112,11 @@ pt_status pt_minimize(pt_md *md, pt_minimize_limits limits) {
   run.argument = &all;
   int *columns = all.descent.columns;
   pt_status status = PT_OK;
+  all.descent.relaxer = pt_find_relaxer(md);
+  if (all.descent.relaxer) run.tally = PT_TALLY_ALL;
+  if (all.descent.relaxer && !md->minimizer->can_strain)
+    return PT_FAIL(PT_ERR_INPUT,
+                   "this minimiser does not support fix box/relax; use 'min_style cg'");
   if (md->minimizer->starts_at_rest) pt_scale_velocities(md, 1, (pt_xyz){{0, 0, 0}});
   for (int k = 0; k < md->minimizer->columns && status == PT_OK; k++)
     status = pt_borrow_column(md, 3, &columns[k]);

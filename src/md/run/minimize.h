@@ -1,6 +1,7 @@
 /* Energy minimisation. */
 #pragma once
 
+#include "md/fixes/box_relax.h"
 #include "md/run/run.h"
 
 typedef struct {
@@ -8,7 +9,7 @@ typedef struct {
   int64_t most_iterations, most_evaluations;
 } pt_minimize_limits;
 
-enum { PT_DESCENT_MEMORY = 4 };
+enum { PT_DESCENT_MEMORY = 1 + 2 * PT_TENSOR };
 
 /* A minimisation under way. */
 typedef struct {
@@ -17,7 +18,9 @@ typedef struct {
   int columns[2];                   /* of pt_xyz, for the method's own use */
   double memory[PT_DESCENT_MEMORY]; /* all else that it keeps from one iteration to the next */
   double energy, previous_energy;
-  double force2; /* the squared norm */
+  double force2;             /* the squared norm */
+  const pt_relaxer *relaxer; /* or NULL */
+  double pulls[PT_TENSOR];   /* on the box's strains, which the energy and the norm include */
   int64_t evaluations;
   const char *stop; /* the reason, in lmp's words, once there is one */
 } pt_descent;
@@ -28,7 +31,7 @@ struct pt_minimizer {
   int columns;
   void (*begin)(pt_descent *descent);        /* local: sets the memory */
   pt_status (*descend)(pt_descent *descent); /* until there is a reason to stop */
-  bool starts_at_rest;
+  bool starts_at_rest, can_strain;
 };
 
 extern const pt_minimizer PT_MINIMIZER_CG, PT_MINIMIZER_FIRE;

@@ -9,16 +9,6 @@ static const char ORIGIN[] = "position_at_rebuild";
 /* Where the true positions wait during a restart. Only sorting uses it otherwise. */
 enum { PRESENT = PT_COLUMNS - 1 };
 
-static pt_name name_of_column(int column) {
-  static const char *const NAMES[PT_EXTRAS] = {
-      "position", "velocity", "force",  "identity",  "image",     "sequence", "molecule",
-      "charge",   "bonds",    "angles", "dihedrals", "impropers", "specials"};
-  pt_name name;
-  if (column < PT_EXTRAS) snprintf(name.text, sizeof name.text, "%s", NAMES[column]);
-  else snprintf(name.text, sizeof name.text, "extra%d", column - PT_EXTRAS);
-  return name;
-}
-
 static void carry_tally(pt_tally *tally, pt_tape *tape) {
   PT_CARRY_NARROW(tape, tally->known);
   PT_CARRY(tape, tally->vdwl);
@@ -31,6 +21,7 @@ static void carry_tally(pt_tally *tally, pt_tape *tape) {
 
 static void carry_engine(pt_engine *engine, pt_tape *tape) {
   PT_CARRY(tape, engine->age);
+  PT_CARRY_NARROW(tape, engine->must_rebuild);
   PT_CARRY(tape, engine->scales);
   PT_CARRY(tape, engine->demands);
   PT_CARRY_NARROW(tape, engine->scales_settled);
@@ -56,6 +47,7 @@ static void carry_rest(pt_run *run, pt_tape *tape) {
   PT_CARRY(tape, md->session.state.steps);
   PT_CARRY(tape, md->session.state.neighbor_builds);
   PT_CARRY_NARROW(tape, md->thermo.warned_of_loss);
+  PT_CARRY(tape, md->restarts.written);
   carry_tally(&md->tally, tape);
   carry_engine(md->engine, tape);
   pt_modules_carry(md, tape);
@@ -71,13 +63,12 @@ static void carry_rest(pt_run *run, pt_tape *tape) {
 /* With PRESENT, the positions at the last rebuild. */
 static pt_status save_column(const pt_md *md, int column, pt_snapshot *shot) {
   const int64_t width = column == PRESENT ? 3 : md->store.atoms.widths[column];
-  const bool is_real = column <= PT_FORCE || column == PT_CHARGE || column >= PT_EXTRAS;
   int64_t count = 0;
   void *words = NULL;
   if (width == 0) return PT_OK;
   for (int k = 0; k < md->part_count; k++) count += md->parts[k].atoms.count;
-  PT_PASS(pt_snapshot_add(shot, column == PRESENT ? ORIGIN : name_of_column(column).text, is_real,
-                          count, width, &words));
+  PT_PASS(pt_snapshot_add(shot, column == PRESENT ? ORIGIN : pt_column_name(column).text,
+                          pt_column_is_real(column), count, width, &words));
   uint64_t *to = words;
   for (int k = 0; k < md->part_count; k++) {
     const pt_atoms *atoms = &md->parts[k].atoms;
@@ -108,11 +99,11 @@ pt_status pt_run_offer_checkpoint(pt_run *run) {
 static pt_status fill_store(pt_atoms *store, pt_snapshot *shot) {
   const pt_rows_saved *sources[PT_COLUMNS] = {0};
   PT_PASS(pt_snapshot_need(shot, ORIGIN, 3, &sources[PT_POSITION]));
-  PT_PASS(pt_snapshot_need(shot, name_of_column(PT_POSITION).text, 3, &sources[PRESENT]));
+  PT_PASS(pt_snapshot_need(shot, pt_column_name(PT_POSITION).text, 3, &sources[PRESENT]));
   const int64_t count = sources[PRESENT]->count;
   pt_atoms_clear(store);
   for (int column = 0; column < PT_COLUMNS; column++) {
-    if (!sources[column]) sources[column] = pt_snapshot_find(shot, name_of_column(column).text);
+    if (!sources[column]) sources[column] = pt_snapshot_find(shot, pt_column_name(column).text);
     const int width = sources[column] ? (int)sources[column]->width : 0;
     const bool may_differ = (column >= PT_TERMS && column <= PT_SPECIALS) || column == PRESENT;
     if ((width != store->widths[column] && !may_differ) ||

@@ -4,6 +4,7 @@
 
 #include "io/checkpoint.h"
 #include "md/engine/engine.h"
+#include "md/formats/restart_file.h"
 #include "md/output/dump.h"
 #include "md/run/resume.h"
 
@@ -34,7 +35,12 @@ static pt_status compute_forces(pt_run *run, unsigned tally) {
 }
 
 pt_status pt_run_forces(pt_run *run) {
-  PT_PASS(pt_engine_follow(run->md, run->minimizes));
+  pt_md *md = run->md;
+  if (pt_engine_follow(md, run->minimizes)) {
+    PT_PASS(pt_run_stage(run, PT_BEFORE_REBUILD));
+    md->session.state.neighbor_builds++;
+    PT_PASS(pt_rebuild(md));
+  }
   PT_PASS(compute_forces(run, prints_now(run->md) ? PT_TALLY_ALL : run->tally));
   return pt_run_stage(run, PT_AFTER_FORCES);
 }
@@ -42,6 +48,16 @@ pt_status pt_run_forces(pt_run *run) {
 void pt_run_count_step(pt_run *run) {
   run->md->step++;
   run->md->session.state.steps++;
+  /* So that a run from the file has the same lists. */
+  run->md->engine->must_rebuild |= pt_restart_is_due(run->md);
+}
+
+/* Commands after the run may ask for them. */
+static pt_status keep_last_values(pt_md *md) {
+  for (int64_t k = 0; k < md->computes.count; k++)
+    if (pt_module_at(&md->computes, k)->style->needs_lists)
+      PT_PASS(pt_measure(md, pt_module_at(&md->computes, k)));
+  return PT_OK;
 }
 
 static pt_status write_output(pt_run *run, bool prints, bool all_dumps) {
@@ -51,6 +67,7 @@ static pt_status write_output(pt_run *run, bool prints, bool all_dumps) {
   PT_PASS(pt_dumps_write(md, all_dumps));
   if (prints && run->printed_at != md->step) PT_PASS(pt_thermo_write(md, run->printed_at < 0));
   if (prints) run->printed_at = md->step;
+  if (md->step == md->last_step) PT_PASS(keep_last_values(md));
   pt_timer_stop(run->output, started);
   return PT_OK;
 }
@@ -63,7 +80,22 @@ pt_status pt_run_output(pt_run *run) {
                      (double)(md->step - md->first_step) / (double)(md->last_step - md->first_step),
                      "step %" PRId64 " of %" PRId64, md->step, md->last_step);
   PT_PASS(write_output(run, prints_now(md), false));
+  if (pt_restart_is_due(md)) PT_PASS(pt_write_planned_restart(run->md));
   return pt_run_offer_checkpoint(run);
+}
+
+static pt_status check_box_changers(const pt_run *run) {
+  const pt_list *fixes = &run->md->fixes;
+  unsigned taken = 0;
+  for (int64_t k = 0; k < fixes->count; k++) {
+    const pt_module *fix = pt_module_at(fixes, k);
+    if (fix->style->acts_in_minimize != run->minimizes || !fix->box_parts) continue;
+    if (taken & fix->box_parts || (taken && run->minimizes))
+      return PT_FAIL(PT_ERR_INPUT, "fix %s changes what another fix does to the box; unfix one",
+                     fix->id.text);
+    taken |= fix->box_parts;
+  }
+  return PT_OK;
 }
 
 static pt_status set_up(pt_run *run) {
@@ -71,7 +103,10 @@ static pt_status set_up(pt_run *run) {
   double sight = 0;
   const pt_list *const lists[] = {&md->computes, &md->fixes};
   PT_PASS(pt_need_masses(md));
+  PT_PASS(check_box_changers(run));
+  pt_forget_legacies(md);
   if (run->is_resumed) PT_PASS(pt_run_restore_atoms(run));
+  PT_PASS(pt_dumps_open(md));
   for (size_t list = 0; list < PT_COUNT_OF(lists); list++)
     for (int64_t k = 0; k < lists[list]->count; k++) {
       pt_module *module = pt_module_at(lists[list], k);
@@ -125,7 +160,7 @@ static pt_status time_loop(pt_run *run, bool with_breakdown, pt_run_loop *loop) 
   run->before.timers = md->ctx->timers;
   const pt_run_phase phase = pt_run_begin(md->ctx);
   run->progress = pt_progress_begin(shows_rows ? NULL : md->ctx->log, phase.started);
-  run->started = phase.started - run->seconds_before;
+  md->run_started = run->started = phase.started - run->seconds_before;
   pt_checkpoint_begin_steps(md->ctx);
   pt_status status = loop(run);
   pt_progress_end(&run->progress);
@@ -142,11 +177,13 @@ pt_status pt_carry_out_run(pt_run *run, int64_t steps, bool with_breakdown, pt_r
   md->first_step = md->step;
   md->last_step = md->step + steps;
   run->printed_at = -1;
+  md->run_started = 0;
   run->is_resumed = pt_replays(md);
   run->fixes = pt_timer_named(&md->ctx->timers, "fixes");
   run->output = pt_timer_named(&md->ctx->timers, "output");
   pt_status status = set_up(run);
   if (status == PT_OK) status = time_loop(run, with_breakdown, loop);
+  md->flow = (pt_flow){0};
   PT_PASS(pt_engine_stop(md, status));
   return pt_console_flush(md);
 }

@@ -118,28 +118,47 @@ pt_range pt_take_types(pt_args *args, int count) {
   return (pt_range){(int)first, (int)last};
 }
 
-static int take_label(const pt_md *md, pt_args *args) {
-  for (int type = 1; type <= md->types; type++)
-    if (*md->labels[type].text && pt_take_if(args, md->labels[type].text)) return type;
+int pt_find_label(const pt_md *md, int kind, pt_span label) {
+  const pt_name *labels = pt_labels_of(md, kind);
+  const size_t length = (size_t)pt_span_length(label);
+  if (!labels || length == 0 || pt_is_digit(*label.begin)) return 0;
+  for (int type = 1; type <= pt_types_of(md, kind); type++)
+    if (strlen(labels[type].text) == length && memcmp(labels[type].text, label.begin, length) == 0)
+      return type;
   return 0;
 }
 
+static int take_label(const pt_md *md, int kind, pt_args *args) {
+  const int type = pt_find_label(md, kind, pt_span_of(pt_peek(args)));
+  args->next += type > 0;
+  return type;
+}
+
+pt_range pt_take_term_types(const pt_md *md, int kind, pt_args *args) {
+  const int type = take_label(md, kind, args);
+  return type ? (pt_range){type, type} : pt_take_types(args, pt_types_of(md, kind));
+}
+
 pt_range pt_take_atom_types(const pt_md *md, pt_args *args) {
-  const int type = take_label(md, args);
-  return type ? (pt_range){type, type} : pt_take_types(args, md->types);
+  return pt_take_term_types(md, PT_ATOM_KIND, args);
 }
 
 int pt_take_atom_type(const pt_md *md, pt_args *args) {
-  const int type = take_label(md, args);
+  const int type = take_label(md, PT_ATOM_KIND, args);
   return type ? type : (int)pt_take_whole(args, "an atom type", 1, md->types);
+}
+
+uint32_t pt_find_group(const pt_md *md, const char *name) {
+  for (int k = 0; k < PT_MOST_GROUPS && *name; k++)
+    if (pt_same(name, md->groups[k].text)) return 1U << k;
+  return 0;
 }
 
 uint32_t pt_take_group(const pt_md *md, pt_args *args) {
   const pt_name name = pt_take_name(args);
-  for (int k = 0; k < PT_MOST_GROUPS; k++)
-    if (pt_same(name.text, md->groups[k].text)) return 1U << k;
-  PT_REJECT(args, "there is no group '%s'; define it first", name.text);
-  return 1;
+  const uint32_t group = pt_find_group(md, name.text);
+  if (!group) PT_REJECT(args, "there is no group '%s'; define it first", name.text);
+  return group ? group : 1;
 }
 
 bool pt_seek(pt_args *args, const char *option) {
@@ -149,6 +168,33 @@ bool pt_seek(pt_args *args, const char *option) {
       return true;
     }
   return false;
+}
+
+bool pt_has_option(const pt_args *args, const char *option) {
+  pt_args aside = *args;
+  return pt_seek(&aside, option);
+}
+
+int64_t pt_whole_or(pt_args *args, const char *option, int64_t least, int64_t most,
+                    int64_t otherwise) {
+  pt_args aside = *args;
+  const int64_t value =
+      pt_seek(&aside, option) ? pt_take_whole(&aside, option, least, most) : otherwise;
+  args->status = aside.status;
+  return value;
+}
+
+double pt_at_least_or(pt_args *args, const char *option, double least, double otherwise) {
+  pt_args aside = *args;
+  const double value =
+      pt_seek(&aside, option) ? pt_take_at_least(&aside, option, least) : otherwise;
+  args->status = aside.status;
+  return value;
+}
+
+const char *pt_text_or(const pt_args *args, const char *option, const char *otherwise) {
+  pt_args aside = *args;
+  return pt_seek(&aside, option) && pt_more(&aside) ? pt_peek(&aside) : otherwise;
 }
 
 bool pt_option_is(pt_args *args, const char *option, const char *value) {

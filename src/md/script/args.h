@@ -69,13 +69,28 @@ pt_range pt_take_types(pt_args *args, int count);
 pt_range pt_take_atom_types(const pt_md *md, pt_args *args);
 int pt_take_atom_type(const pt_md *md, pt_args *args);
 
+pt_range pt_take_term_types(const pt_md *md, int kind, pt_args *args);
+
+/* 0 if no type of that kind has it. */
+int pt_find_label(const pt_md *md, int kind, pt_span label);
+
+/* Gives 0 if there is none. */
+uint32_t pt_find_group(const pt_md *md, const char *name);
+
 /* Gives the group's bit. */
 uint32_t pt_take_group(const pt_md *md, pt_args *args);
 
 /* Goes to the values of an option's last use, if there is one. */
 bool pt_seek(pt_args *args, const char *option);
 
+/* Whether an option is there. */
+bool pt_has_option(const pt_args *args, const char *option);
+
 /* For options with one value. */
+int64_t pt_whole_or(pt_args *args, const char *option, int64_t least, int64_t most,
+                    int64_t otherwise);
+double pt_at_least_or(pt_args *args, const char *option, double least, double otherwise);
+const char *pt_text_or(const pt_args *args, const char *option, const char *otherwise);
 bool pt_option_is(pt_args *args, const char *option, const char *value);
 bool pt_switch_or(pt_args *args, const char *option, bool otherwise);
 

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "md/md.h"
+#include "md/modules/module.h"
 #include "md/output/keywords.h"
-#include "md/output/reference.h"
+#include "md/script/group_functions.h"
 
 enum { DEEPEST = 200, MOST_EXPANSIONS = 1000000 };
 
@@ -36,7 +36,7 @@ static pt_status expect(parser *p, char wanted) {
   return PT_OK;
 }
 
-static pt_status push(parser *p, struct pt_formula_step step) {
+static pt_status push(parser *p, pt_formula_step step) {
   if (p->out->count == PT_FORMULA_STEPS)
     return PT_FAIL(PT_ERR_INPUT, "a formula has over %d steps for each atom; shorten it",
                    PT_FORMULA_STEPS);
@@ -45,21 +45,18 @@ static pt_status push(parser *p, struct pt_formula_step step) {
 }
 
 static pt_status push_number(parser *p, double number) {
-  return push(p, (struct pt_formula_step){.number = number});
+  return push(p, (pt_formula_step){.number = number});
 }
 
 /* Whether the simulation can be asked. Where it cannot, NaN stands for "not known". */
 static bool is_live(const parser *p) { return p->md && !p->md->session.script.rehearsal; }
 
-static bool is_number(const struct pt_formula_step *step) {
-  return !step->operation && !step->property;
-}
+static bool is_number(const pt_formula_step *step) { return step->code == PT_PUSH_NUMBER; }
 
 static pt_status apply(parser *p, const pt_operation *operation) {
-  struct pt_formula_step *first = &p->out->steps[p->out->count - operation->operands];
-  const struct pt_formula_step *last = &p->out->steps[p->out->count - 1];
-  if (!is_number(first) || !is_number(last))
-    return push(p, (struct pt_formula_step){.operation = operation});
+  pt_formula_step *first = &p->out->steps[p->out->count - operation->operands];
+  const pt_formula_step *last = &p->out->steps[p->out->count - 1];
+  if (!is_number(first) || !is_number(last)) return push(p, (pt_formula_step){operation->code});
   double operands[] = {first->number, last->number};
   p->out->count -= operation->operands - 1;
   if (is_live(p)) PT_PASS(pt_apply_operation(operation, operands));
@@ -72,7 +69,7 @@ static pt_status apply(parser *p, const pt_operation *operation) {
 static pt_status parse_expression(parser *p, int binding);
 
 static pt_status pop_number(parser *p, double *number) {
-  const struct pt_formula_step *top = &p->out->steps[--p->out->count];
+  const pt_formula_step *top = &p->out->steps[--p->out->count];
   *number = top->number;
   if (is_number(top)) return PT_OK;
   return PT_FAIL(PT_ERR_INPUT,
@@ -99,46 +96,20 @@ static pt_status parse_index(parser *p, int64_t *index) {
   return PT_OK;
 }
 
-static pt_status run_steps(const pt_md *md, const struct pt_formula_step *steps, int count,
-                           const pt_view *atoms, int64_t atom, double *value) {
-  double stack[PT_FORMULA_STEPS];
-  int height = 0;
-  stack[0] = 0;
-  for (const struct pt_formula_step *step = steps; step < steps + count; step++) {
-    if (step->operation) {
-      height -= step->operation->operands - 1;
-      PT_PASS(pt_apply_operation(step->operation, &stack[height - 1]));
-    } else {
-      stack[height++] =
-          step->property ? pt_property_of(md, step->property, atoms, atom) : step->number;
-    }
-  }
-  *value = stack[0];
-  return PT_OK;
+/* The steps from `first` on become their value for the atom of that id, unless it is 0. */
+static pt_status pick(parser *p, int first, int64_t id) {
+  const int count = p->out->count - first;
+  double value = NAN;
+  if (id == 0) return PT_OK;
+  if (is_live(p)) PT_PASS(pt_pick_formula(p->md, &p->out->steps[first], count, id, &value));
+  p->out->count = first;
+  return push_number(p, value);
 }
 
-/* With an index, the steps from `first` on become their value for the atom of that id. */
 static pt_status pick_atom(parser *p, int first) {
   int64_t id = 0;
   PT_PASS(parse_index(p, &id));
-  if (id == 0) return PT_OK;
-  const int count = p->out->count - first;
-  p->out->count = first;
-  if (!is_live(p)) return push_number(p, NAN);
-  pt_part copy;
-  double value = -INFINITY;
-  bool found = false;
-  pt_status status = pt_copy_atoms(p->md, 1, &copy);
-  const pt_view atoms = pt_view_of(&copy);
-  for (int64_t k = 0; k < atoms.count && status == PT_OK && !found; k++) {
-    found = atoms.identity[k].id == id;
-    if (found) status = run_steps(p->md, &p->out->steps[first], count, &atoms, k, &value);
-  }
-  pt_atoms_clear(&copy.atoms);
-  PT_PASS(pt_agree(p->md->ctx, status));
-  if (!pt_any(p->md->ctx, found))
-    return PT_FAIL(PT_ERR_INPUT, "there is no atom %" PRId64 "; correct the index", id);
-  return push_number(p, pt_largest(p->md->ctx, value));
+  return pick(p, first, id);
 }
 
 static pt_status parse_variable(parser *p, const char *name) {
@@ -175,10 +146,10 @@ static pt_status take_name(parser *p, pt_name *name) {
 }
 
 static pt_status parse_reference(parser *p, const char *name, pt_reference *reference) {
-  if ((*name != 'c' && *name != 'f') || name[1] != '_')
+  if (!strchr("cfCF", *name) || name[1] != '_')
     return PT_FAIL(PT_ERR_INPUT, "formulas do not support '%s'; see their entry in the manual",
                    name);
-  *reference = (pt_reference){.kind = *name};
+  *reference = (pt_reference){.kind = *name == 'c' || *name == 'C' ? 'c' : 'f'};
   snprintf(reference->id.text, sizeof reference->id.text, "%s", name + 2);
   PT_PASS(parse_index(p, &reference->indices[0]));
   return parse_index(p, &reference->indices[1]);
@@ -193,7 +164,7 @@ static double summarise(bool slope, const pt_series *series) {
     sum += k == 0 || k == series->count - 1 ? 0.5 * y : y;
     moment += ((double)k - (n - 1) / 2) * y;
   }
-  if (!slope) return sum;
+  if (!slope) return n > 1 ? sum : 0;
   return n > 1 ? moment / (n * (n * n - 1) / 12) : 1e20; /* lmp's stand-in for no slope */
 }
 
@@ -209,7 +180,42 @@ static pt_status parse_summary(parser *p, bool slope) {
   return push_number(p, summarise(slope, &series));
 }
 
+static pt_status parse_group_call(parser *p, const pt_group_function *function) {
+  pt_name group, word, region = {""};
+  int choice = 0;
+  double value = NAN;
+  PT_PASS(take_name(p, &group));
+  if (function->choices) {
+    PT_PASS(expect(p, ','));
+    PT_PASS(take_name(p, &word));
+    while (function->choices[choice] && !pt_same(word.text, function->choices[choice])) choice++;
+    if (!function->choices[choice])
+      return PT_FAIL(PT_ERR_INPUT, "%s() does not support '%s'; give one such as %s",
+                     function->name, word.text, *function->choices);
+  }
+  if (peek(p) == ',') {
+    p->at++;
+    PT_PASS(take_name(p, &region));
+  }
+  PT_PASS(expect(p, ')'));
+  if (is_live(p))
+    PT_PASS(pt_group_function_value(p->md, function, group.text, choice, region.text, &value));
+  return push_number(p, value);
+}
+
+static pt_status parse_membership(parser *p) {
+  pt_name name;
+  PT_PASS(take_name(p, &name));
+  PT_PASS(expect(p, ')'));
+  const uint32_t group = is_live(p) ? pt_find_group(p->md, name.text) : 1;
+  if (!group) return PT_FAIL(PT_ERR_INPUT, "there is no group '%s'; define it first", name.text);
+  return push(p, (pt_formula_step){PT_PUSH_MEMBERSHIP, group});
+}
+
 static pt_status parse_call(parser *p, const char *name) {
+  const pt_group_function *of_group = pt_find_group_function(name);
+  if (of_group) return parse_group_call(p, of_group);
+  if (pt_same(name, "gmask")) return parse_membership(p);
   if (pt_same(name, "slope") || pt_same(name, "trap")) return parse_summary(p, *name == 's');
   if (pt_same(name, "ramp")) {
     double first, last;
@@ -230,6 +236,25 @@ static pt_status parse_call(parser *p, const char *name) {
   return apply(p, function);
 }
 
+/* With one index more than its values for each atom need, the first is an atom's id. */
+static pt_status push_reference(parser *p, const pt_reference *reference) {
+  const int64_t *indices = reference->indices;
+  pt_module *module = NULL;
+  pt_quantity found;
+  PT_PASS(pt_measure_source(p->md, reference, &module));
+  if (!module->has_atom_values) {
+    PT_PASS(pt_reference_value(p->md, reference, &found));
+    return push_number(p, found.value);
+  }
+  const bool picks = indices[module->atom_columns > 0];
+  const int64_t column = module->atom_columns ? indices[picks] : 1 + indices[1];
+  if (column < 1 || column > pt_max(module->atom_columns, 1))
+    return pt_reference_lacks(reference, "a value for each atom");
+  PT_PASS(
+      push(p, (pt_formula_step){PT_PUSH_COLUMN, (uint32_t)module->column, (int32_t)column - 1}));
+  return pick(p, p->out->count - 1, picks ? indices[0] : 0);
+}
+
 static pt_status parse_name(parser *p) {
   pt_name word;
   const char *name = word.text;
@@ -246,17 +271,16 @@ static pt_status parse_name(parser *p) {
   const pt_property *property = pt_find_property(name);
   if (property) {
     if (is_live(p)) PT_PASS(pt_need_property(p->md, property));
-    PT_PASS(push(p, (struct pt_formula_step){.property = property}));
+    PT_PASS(push(p, (pt_formula_step){PT_PUSH_PROPERTY, property->source, property->axis}));
     return pick_atom(p, p->out->count - 1);
   }
   const pt_keyword *keyword = pt_find_keyword(name);
   pt_reference reference;
-  pt_quantity found = {NAN};
+  double value = NAN;
   if (!keyword) PT_PASS(parse_reference(p, name, &reference));
-  if (is_live(p))
-    PT_PASS(keyword ? pt_keyword_value(p->md, keyword, &found.value)
-                    : pt_reference_value(p->md, &reference, &found));
-  return push_number(p, found.value);
+  if (is_live(p) && !keyword) return push_reference(p, &reference);
+  if (is_live(p)) PT_PASS(pt_keyword_value(p->md, keyword, &value));
+  return push_number(p, value);
 }
 
 static pt_status parse_operand(parser *p) {
@@ -299,15 +323,11 @@ static pt_status parse_expression(parser *p, int binding) {
 
 pt_status pt_compile(pt_md *md, const char *text, pt_formula *formula) {
   parser p = {.md = md, .at = text, .out = formula};
+  double number = 0;
   formula->count = formula->expansions = 0;
+  if (pt_is_number(text, &number)) return push_number(&p, number);
   PT_PASS(parse_expression(&p, 1));
   return expect(&p, '\0');
-}
-
-pt_status pt_compile_setting(pt_md *md, const char *word, pt_formula *formula) {
-  formula->count = 1;
-  formula->steps[0] = (struct pt_formula_step){0};
-  return pt_is_number(word, &formula->steps[0].number) ? PT_OK : pt_compile(md, word, formula);
 }
 
 pt_status pt_check_formula(const char *text) {
@@ -326,8 +346,4 @@ pt_status pt_evaluate_formula(pt_md *md, const char *text, double *value) {
   return PT_OK;
 }
 
-pt_status pt_evaluate_for(const pt_md *md, const pt_formula *formula, const pt_view *atoms,
-                          int64_t atom, double *value) {
-  return run_steps(md, formula->steps, formula->count, atoms, atom, value);
-}
 /* NOLINTEND(misc-no-recursion) */

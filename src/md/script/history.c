@@ -11,8 +11,10 @@ typedef struct {
   uint64_t hash; /* of what was last written; or 0 */
 } output;
 
+/* What happens within a run is not replayed. */
 static pt_history *history_of(pt_md *md) {
-  return md->ctx->checkpoints && !md->session.script.rehearsal ? &md->session.history : NULL;
+  return md->ctx->checkpoints && !md->session.script.rehearsal && !md->engine ? &md->session.history
+                                                                              : NULL;
 }
 
 bool pt_replays(const pt_md *md) { return md->session.history.events.is_read; }
@@ -92,6 +94,19 @@ pt_status pt_history_confirm(pt_md *md, const char *path, uint64_t hash) {
   return check_events(md);
 }
 
+pt_status pt_history_confirm_file(pt_md *md, const char *path) {
+  uint64_t hash = 0;
+  if (history_of(md) && !find_output(md, path)) PT_PASS(hash_output(md, path, &hash));
+  return pt_history_confirm(md, path, hash);
+}
+
+pt_status pt_history_keep_words(pt_md *md, pt_list *words) {
+  pt_history *history = history_of(md);
+  if (!history) return PT_OK;
+  pt_carry_list(&history->events, words, sizeof(uint64_t));
+  return check_events(md);
+}
+
 static void carry_text(pt_list *text, pt_tape *tape) {
   const int64_t length = pt_carried(tape, text->count), words = length / 8 + 1;
   if (tape->status == PT_OK) tape->status = pt_list_reserve(text, 8 * words, 1);
@@ -128,7 +143,7 @@ pt_status pt_history_note_output(pt_md *md, const char *path, bool is_whole) {
   return is_whole ? hash_output(md, path, hash) : PT_OK;
 }
 
-/* Its kind is the script's to set. */
+/* Its dimension is the script's to set. */
 void pt_carry_box(pt_tape *tape, pt_box *box) {
   PT_CARRY(tape, box->lo);
   PT_CARRY(tape, box->hi);
@@ -137,10 +152,13 @@ void pt_carry_box(pt_tape *tape, pt_box *box) {
   PT_CARRY(tape, box->yz);
   PT_CARRY(tape, box->margin);
   PT_CARRY(tape, box->least);
+  PT_CARRY_NARROW(tape, box->triclinic);
+  for (int k = 0; k < 6; k++) PT_CARRY_NARROW(tape, box->faces[k / 2][k % 2]);
 }
 
 static bool is_same_place(const pt_box *a, const pt_box *b) {
-  bool same = a->xy == b->xy && a->xz == b->xz && a->yz == b->yz;
+  bool same = a->xy == b->xy && a->xz == b->xz && a->yz == b->yz && a->triclinic == b->triclinic &&
+              memcmp(a->faces, b->faces, sizeof a->faces) == 0;
   for (int k = 0; k < 3; k++)
     same &= a->lo.at[k] == b->lo.at[k] && a->hi.at[k] == b->hi.at[k] &&
             a->margin.at[k] == b->margin.at[k];
@@ -158,6 +176,8 @@ pt_status pt_history_note_outcome(pt_md *md) {
     const pt_box *last = &history->box;
     md->box.lo = last->lo, md->box.hi = last->hi, md->box.margin = last->margin;
     md->box.xy = last->xy, md->box.xz = last->xz, md->box.yz = last->yz;
+    md->box.triclinic = last->triclinic;
+    memcpy(md->box.faces, last->faces, sizeof last->faces);
   }
   history->box = md->box;
   /* A later c_ID[*] counts them. */

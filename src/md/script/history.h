@@ -39,6 +39,12 @@ pt_status pt_history_evaluate(pt_md *md, const char *formula, double *value);
  * NULL. */
 pt_status pt_history_confirm(pt_md *md, const char *path, uint64_t hash);
 
+/* Collective. The same for a file that is not read through lines. */
+pt_status pt_history_confirm_file(pt_md *md, const char *path);
+
+/* Collective. Keeps a list of words; or in a replay, gives them. */
+pt_status pt_history_keep_words(pt_md *md, pt_list *words);
+
 /* Collective. The same for a script that was just loaded. In a replay, one that the script wrote
  * gets its text of then. */
 pt_status pt_history_confirm_script(pt_md *md, pt_source *source);

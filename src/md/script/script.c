@@ -1,5 +1,6 @@
 #include "md/script/script.h"
 
+#include "base/hash.h"
 #include "md/commands/command.h"
 #include "md/script/words.h"
 
@@ -24,24 +25,46 @@ static const struct {
                {"set", "region", 2, true},
                {"group", "region", 3, true},
                {"create_atoms", "region", 3, true},
-               {"delete_atoms", "region", 2},
+               {"delete_atoms", "region", 2, true},
+               {"delete_atoms", "group", 2, true},
+               {"displace_atoms", "group", 1},
+               {"write_dump", "group", 1},
                {"unfix", "fix", 1},
                {"fix_modify", "fix", 1},
                {"undump", "dump", 1},
                {"dump_modify", "dump", 1}};
 
-static bool was_given(const pt_rehearsal *rehearsal, const char *kind, const char *name) {
-  const given_id *all = rehearsal->ids.items;
-  for (int64_t k = 0; k < rehearsal->ids.count; k++)
-    if (pt_same(all[k].kind, kind) && pt_same(all[k].name.text, name)) return true;
+static given_id id_of(const char *kind, const char *name) {
+  given_id id = {kind};
+  snprintf(id.name.text, sizeof id.name.text, "%s", name);
+  return id;
+}
+
+bool pt_was_given(const pt_md *md, const char *kind, const char *name) {
+  const pt_list *ids = &md->session.script.rehearsal->ids;
+  const given_id *all = ids->items, wanted = id_of(kind, name);
+  for (int64_t k = 0; k < ids->count; k++)
+    if (pt_same(all[k].kind, kind) && pt_same(all[k].name.text, wanted.name.text)) return true;
   return pt_same(kind, "group") && pt_same(name, "all");
+}
+
+pt_status pt_note_id(const pt_md *md, const char *kind, const char *name) {
+  const given_id id = id_of(kind, name);
+  return PT_APPEND(&md->session.script.rehearsal->ids, id);
+}
+
+pt_status pt_foresee_output(pt_md *md, const char *path, bool grows) {
+  if (!*path) return PT_OK;
+  PT_PASS(pt_agree(md->ctx, pt_note_id(md, "file", path)));
+  if (grows && !strchr(path, '*')) PT_PASS(pt_journal_foresee(md->ctx, path));
+  return pt_history_note_output(md, path, false);
 }
 
 /* Refuses an id that no earlier line can have given. A simulation that has begun has its own. */
 static pt_status rehearse_ids(const pt_md *md, pt_args args) {
   pt_rehearsal *rehearsal = md->session.script.rehearsal;
   const bool is_sure = !rehearsal->has_gaps && !rehearsal->guessed && !rehearsal->doubts &&
-                       !md->has_box && !md->regions.count;
+                       !md->has_box && !md->regions.count && !pt_was_given(md, "restart", "");
   const char *own_kind = NULL;
   for (size_t k = 0; k < PT_COUNT_OF(ID_USES); k++) {
     const char *kind = ID_USES[k].kind;
@@ -50,7 +73,7 @@ static pt_status rehearse_ids(const pt_md *md, pt_args args) {
     if (!is_sure || !pt_same(args.words[0], ID_USES[k].command) || word >= args.count ||
         (ID_USES[k].after_kind && !pt_same(args.words[word - 1], kind)))
       continue;
-    if (!was_given(rehearsal, kind, args.words[word]))
+    if (!pt_was_given(md, kind, args.words[word]))
       return PT_FAIL(PT_ERR_INPUT, "there is no %s '%.96s'; define it first", kind,
                      args.words[word]);
   }
@@ -58,18 +81,18 @@ static pt_status rehearse_ids(const pt_md *md, pt_args args) {
   /* 1 is also what stands in for a number that is not known. */
   rehearsal->has_gaps |= !pt_more(&args) || (rehearsal->guessed && pt_same(pt_peek(&args), "1"));
   if (!pt_more(&args)) return PT_OK;
-  const given_id id = {own_kind, pt_take_name(&args)};
-  return args.status == PT_OK ? PT_APPEND(&rehearsal->ids, id) : args.status;
+  const pt_name name = pt_take_name(&args);
+  return args.status == PT_OK ? pt_note_id(md, own_kind, name.text) : args.status;
 }
 
 static pt_status carry_out(pt_md *md, pt_args *args) {
   const pt_command *command = NULL;
   PT_PASS(pt_check_command(args, &command));
-  if (md->session.script.rehearsal) PT_PASS(rehearse_ids(md, *args));
-  if (md->session.script.rehearsal && pt_same(command->name, "write_data") && pt_more(args))
-    PT_PASS(pt_history_note_output(md, pt_peek(args), false));
-  if (!command->run || (md->session.script.rehearsal && command->when != PT_ALSO_IN_REHEARSAL))
-    return PT_OK;
+  if (md->session.script.rehearsal) {
+    PT_PASS(pt_agree(md->ctx, rehearse_ids(md, *args)));
+    return command->rehearse ? command->rehearse(md, args) : PT_OK;
+  }
+  if (!command->run) return PT_OK;
   if (command->when == PT_BEFORE_BOX && md->has_box)
     return PT_FAIL(PT_ERR_INPUT,
                    "there is a box already; put %s before it is made, or after 'clear'",
@@ -104,11 +127,31 @@ static pt_status forgive(pt_md *md) {
   return PT_OK;
 }
 
+/* Once, however often a loop comes by. What the command would have defined may now be missing. */
+static pt_status list_fault(pt_md *md, const char *line) {
+  pt_script *script = &md->session.script;
+  pt_rehearsal *rehearsal = script->rehearsal;
+  const pt_source *source = script->source;
+  char key[32];
+  if (source->name && !script->failure_is_placed) pt_place_message(source->name, source->line);
+  script->failure_is_placed = false;
+  rehearsal->has_gaps = true;
+  const uint64_t place =
+      pt_hash_word((uint64_t)source->line, pt_span_of(source->name ? source->name : ""));
+  snprintf(key, sizeof key, "%" PRIx64, pt_hash_word(place, pt_span_of(line)));
+  if (pt_was_given(md, "fault", key)) return PT_OK;
+  rehearsal->faults++;
+  if (rehearsal->fault_stream)
+    fprintf(rehearsal->fault_stream, "partita: %s\n", pt_error_message());
+  return pt_agree(md->ctx, pt_note_id(md, "fault", key));
+}
+
 pt_status pt_script_do(pt_md *md, const char *line) {
   pt_script *script = &md->session.script;
   char *copy = NULL;
   pt_list expanded = {0};
   pt_args args = {0};
+  if (script->depth == DEEPEST && script->rehearsal) script->rehearsal->goes_on = false;
   if (script->depth == DEEPEST)
     return PT_FAIL(PT_ERR_INPUT,
                    "include or if is nested %d deep; see that no file includes itself", DEEPEST);
@@ -120,6 +163,8 @@ pt_status pt_script_do(pt_md *md, const char *line) {
   pt_args_destroy(&args);
   pt_list_free(&expanded);
   pt_free(copy);
+  if (status == PT_ERR_INPUT && script->rehearsal && script->rehearsal->goes_on)
+    return list_fault(md, line);
   const bool may_not_run = script->rehearsal && script->rehearsal->doubts;
   return status == PT_ERR_INPUT && may_not_run ? forgive(md) : status;
 }
@@ -147,11 +192,11 @@ pt_status pt_script_include(pt_md *md, pt_source *source) {
 }
 
 /* A jump replaces a source, so the rehearsal reads a copy. */
-static pt_status rehearse(pt_md *md, const pt_source *source) {
+static pt_status rehearse(pt_md *md, const pt_source *source, pt_rehearsal *rehearsal) {
   pt_script *script = &md->session.script;
   const pt_script real = *script;
   pt_source copy = {0};
-  *script = (pt_script){.rehearsal = &(pt_rehearsal){0}, .skips_jump = real.skips_jump};
+  *script = (pt_script){.rehearsal = rehearsal, .skips_jump = real.skips_jump};
   pt_status status = pt_agree(md->ctx, pt_variables_copy(&script->variables, &real.variables));
   if (status == PT_OK) status = pt_agree(md->ctx, pt_source_copy(&copy, source));
   if (status == PT_OK) status = pt_script_include(md, &copy);
@@ -164,7 +209,17 @@ static pt_status rehearse(pt_md *md, const pt_source *source) {
 
 pt_status pt_script_run(pt_md *md, pt_source *source) {
   md->session.script.failure_is_placed = false;
-  PT_PASS(rehearse(md, source));
+  PT_PASS(rehearse(md, source, &(pt_rehearsal){0}));
   PT_PASS(pt_script_include(md, source));
   return pt_console_flush(md);
+}
+
+pt_status pt_script_check(pt_md *md, const pt_source *source, FILE *faults) {
+  pt_rehearsal rehearsal = {.goes_on = true, .fault_stream = faults};
+  PT_PASS(rehearse(md, source, &rehearsal));
+  if (rehearsal.faults == 0) return PT_OK;
+  return PT_REFUSE(source->name, 0,
+                   "%" PRId64
+                   " of its commands would be refused; the manual lists what is supported",
+                   rehearsal.faults);
 }

@@ -111,3 +111,21 @@ pt_status pt_match_usage(pt_args *args, const char *usage) {
   return PT_FAIL(PT_ERR_INPUT, "%s does not support '%.200s' there; write: %s", args->words[0],
                  pt_peek(&trial), form);
 }
+
+void pt_print_usage(FILE *out, const char *command, const char *style, const char *usage) {
+  char form[1024];
+  describe(&(pt_args){0}, usage, form, sizeof form);
+  fprintf(out, "%s%s%s%s%s\n", command, *style ? " " : "", style, *form ? " " : "", form);
+}
+
+pt_status pt_check_words(pt_args *args, bool (*is_known)(const char *word), const char *what) {
+  char unknown[1024] = "";
+  int count = 0;
+  for (size_t length = 0; pt_more(args) && length < sizeof unknown - 128; args->next++)
+    if (!is_known(pt_peek(args)))
+      length += (size_t)snprintf(unknown + length, sizeof unknown - length, "%s'%.96s'",
+                                 count++ ? ", " : "", pt_peek(args));
+  if (count == 0) return args->status;
+  return PT_FAIL(PT_ERR_INPUT, "the %s%s %s %s not supported; the manual lists those that are",
+                 what, count > 1 ? "s" : "", unknown, count > 1 ? "are" : "is");
+}

@@ -16,3 +16,9 @@
 
 /* Local. Matches the words from args->next on, and leaves that where it is. */
 pt_status pt_match_usage(pt_args *args, const char *usage);
+
+/* Local. A line with a command, its style unless that is "", and the usage as messages show it. */
+void pt_print_usage(FILE *out, const char *command, const char *style, const char *usage);
+
+/* Local. Refuses all the remaining words that are not known, in one message. */
+pt_status pt_check_words(pt_args *args, bool (*is_known)(const char *word), const char *what);

@@ -48,8 +48,14 @@ static pt_status value_of_use(pt_md *md, char *dollar, char *last, pt_name *room
   *last = '\0';
   if (dollar[1] == '{') return pt_variable_text(md, dollar + 2, room, value);
   double number = 0;
+  pt_format format = {"%.20g"};
+  char *colon = strchr(dollar, ':');
+  if (colon) {
+    *colon = '\0';
+    PT_PASS(pt_read_format(pt_span_of(colon + 1), false, "a formula", &format));
+  }
   PT_PASS(pt_history_evaluate(md, dollar + 2, &number));
-  snprintf(room->text, sizeof room->text, "%.20g", number);
+  snprintf(room->text, sizeof room->text, format.text, number);
   *value = room->text;
   return PT_OK;
 }

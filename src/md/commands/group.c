@@ -1,6 +1,8 @@
-/* Commands that pick atoms: group and set. */
+/* The command group. */
 #include "md/commands/command.h"
 #include "md/model/region.h"
+#include "md/modules/module.h"
+#include "md/output/dump.h"
 #include "md/script/formula.h"
 
 typedef struct {
@@ -11,17 +13,21 @@ typedef struct {
 typedef struct {
   const pt_region *region;
   uint32_t all_of, any_of, none_of; /* groups */
-  pt_list sequences;                /* of which one must have its type or id */
-  bool by_type;
+  pt_list sequences;                /* of which one must have its type, molecule or id */
+  bool by_type, by_molecule;
+  pt_list values; /* of a variable, which must not be 0 */
 } selection;
 
 static bool is_picked(const pt_md *md, const selection *picks, const pt_view *atoms, int64_t atom) {
   const pt_identity who = atoms->identity[atom];
+  if (picks->values.items) return ((const double *)picks->values.items)[atom] != 0;
   if (picks->region) return pt_region_holds(md, picks->region, atoms->position[atom]);
   if ((who.groups & picks->all_of) != picks->all_of || who.groups & picks->none_of) return false;
   if (picks->any_of) return who.groups & picks->any_of;
   const sequence *each = picks->sequences.items;
-  const int64_t value = picks->by_type ? who.type : who.id;
+  const int64_t value = picks->by_type       ? who.type
+                        : picks->by_molecule ? atoms->molecule[atom]
+                                             : who.id;
   for (int64_t k = 0; k < picks->sequences.count; k++)
     if (value >= each[k].first && value <= each[k].last &&
         (value - each[k].first) % each[k].stride == 0)
@@ -74,9 +80,18 @@ static pt_status take_values(const pt_md *md, pt_args *args, selection *picks) {
   return pt_finish(args);
 }
 
-static pt_status take_members(const pt_md *md, pt_args *args, selection *picks) {
-  picks->by_type = pt_take_if(args, "type");
-  if (picks->by_type || pt_take_if(args, "id")) return take_values(md, args, picks);
+static pt_status take_members(pt_md *md, pt_args *args, selection *picks) {
+  if (pt_take_if(args, "empty")) return picks->none_of = 1, PT_OK;
+  if (pt_take_if(args, "variable")) {
+    char formula[sizeof(pt_name) + 2];
+    snprintf(formula, sizeof formula, "v_%s", pt_take_name(args).text);
+    return pt_replays(md) ? PT_OK : pt_list_formula(md, formula, 1, &picks->values);
+  }
+  picks->by_molecule = pt_take_if(args, "molecule");
+  if (picks->by_molecule) PT_PASS(pt_need_property(md, pt_find_property("mol")));
+  else picks->by_type = pt_take_if(args, "type");
+  if (picks->by_type || picks->by_molecule || pt_take_if(args, "id"))
+    return take_values(md, args, picks);
   if (pt_take_if(args, "region")) picks->region = pt_take_region(md, args);
   uint32_t *groups = pt_take_if(args, "union") ? &picks->any_of : &picks->all_of;
   if (pt_take_if(args, "subtract"))
@@ -88,10 +103,9 @@ static pt_status take_members(const pt_md *md, pt_args *args, selection *picks) 
 
 static pt_status join_group(pt_md *md, const pt_name *name, const selection *picks) {
   const pt_view atoms = pt_view_of(&md->store);
-  int place = 0;
-  while (place < PT_MOST_GROUPS && *md->groups[place].text &&
-         !pt_same(md->groups[place].text, name->text))
-    place++;
+  const uint32_t old = pt_find_group(md, name->text);
+  int place = old ? __builtin_ctz(old) : 0;
+  while (!old && place < PT_MOST_GROUPS && *md->groups[place].text) place++;
   if (place == PT_MOST_GROUPS)
     return PT_FAIL(PT_ERR_INPUT, "there are %d groups already; make do with those", PT_MOST_GROUPS);
   md->groups[place] = *name;
@@ -101,62 +115,46 @@ static pt_status join_group(pt_md *md, const pt_name *name, const selection *pic
   return PT_OK;
 }
 
+static bool is_in_use(const pt_md *md, uint32_t group) {
+  const pt_exclusions *exclusions = &md->neighbor.exclusions;
+  uint32_t used = 0;
+  for (int64_t k = 0; k < md->fixes.count; k++) used |= pt_module_at(&md->fixes, k)->group;
+  for (int64_t k = 0; k < md->computes.count; k++) used |= pt_module_at(&md->computes, k)->group;
+  for (int64_t k = 0; k < md->dumps.count; k++) used |= ((const pt_dump *)md->dumps.items)[k].group;
+  for (int k = 0; k < exclusions->count; k++)
+    used |= exclusions->rules[k].first | exclusions->rules[k].second;
+  return used & group;
+}
+
+static pt_status empty_group(pt_md *md, pt_args *args, bool deletes) {
+  const pt_view atoms = pt_view_of(&md->store);
+  args->next = 1;
+  const uint32_t group = pt_take_group(md, args);
+  if (group == 1) PT_REJECT(args, "the group all cannot be emptied; name another");
+  if (deletes && is_in_use(md, group))
+    PT_REJECT(args, "a fix, compute, dump or exclusion uses the group '%s'; remove that first",
+              args->words[1]);
+  PT_PASS(args->status);
+  for (int64_t i = 0; i < atoms.count; i++) atoms.identity[i].groups &= ~group;
+  if (deletes) md->groups[__builtin_ctz(group)] = (pt_name){""};
+  return PT_OK;
+}
+
 static pt_status run_group(pt_md *md, pt_args *args) {
   const pt_name name = pt_take_name(args);
   selection picks = {0};
+  if (pt_same(pt_peek(args), "delete") || pt_same(pt_peek(args), "clear"))
+    return empty_group(md, args, *pt_peek(args) == 'd');
   pt_status status = pt_agree(md->ctx, take_members(md, args, &picks));
   if (status == PT_OK) status = join_group(md, &name, &picks);
   pt_list_free(&picks.sequences);
+  pt_list_free(&picks.values);
   return status;
 }
 
-static pt_status set_one(pt_md *md, pt_args *args, const bool *picked) {
-  const pt_view atoms = pt_view_of(&md->store);
-
-  if (pt_take_if(args, "type")) {
-    const int type = pt_take_atom_type(md, args);
-    for (int64_t i = 0; i < atoms.count && args->status == PT_OK; i++)
-      if (picked[i]) atoms.identity[i].type = type;
-    return args->status;
-  }
-  pt_formula charge;
-  pt_status status = PT_OK;
-  args->next++;
-  PT_PASS(pt_need_property(md, pt_find_property("q")));
-  PT_PASS(pt_compile_setting(md, pt_take_text(args, "a charge"), &charge));
-  for (int64_t i = 0; i < atoms.count && status == PT_OK; i++)
-    if (picked[i]) status = pt_evaluate_for(md, &charge, &atoms, i, &atoms.charge[i]);
-  return pt_agree(md->ctx, status);
-}
-
-static pt_status run_set(pt_md *md, pt_args *args) {
-  const pt_view atoms = pt_view_of(&md->store);
-  sequence span = {.stride = 1};
-  selection picks = {.by_type = pt_take_if(args, "type")};
-  if (picks.by_type) {
-    const pt_range types = pt_take_atom_types(md, args);
-    span.first = types.first, span.last = types.last;
-  } else if (pt_take_if(args, "atom")) {
-    pt_take_span(args, "an id", PT_LARGEST_ID, &span.first, &span.last);
-  } else if (pt_take_if(args, "group")) {
-    picks.all_of = pt_take_group(md, args);
-  } else if (pt_take_if(args, "region")) {
-    picks.region = pt_take_region(md, args);
-  }
-  PT_PASS(args->status);
-  if (span.last) picks.sequences = (pt_list){&span, 1};
-  bool *picked = NULL;
-  pt_status status = pt_agree(md->ctx, PT_NEW(picked, atoms.count));
-  for (int64_t i = 0; i < atoms.count && status == PT_OK; i++)
-    picked[i] = is_picked(md, &picks, &atoms, i);
-  while (status == PT_OK && pt_more(args)) status = set_one(md, args, picked);
-  pt_free(picked);
-  return status;
-}
-
-const pt_command PT_SELECTION_COMMANDS[] = {
-    {"group", "$ID ( region $ID | type|id $VALUE ... | union|subtract|intersect $GROUP ... )",
+const pt_command PT_GROUP_COMMANDS[] = {
+    {"group",
+     "$ID ( region|variable $ID | type|id|molecule $VALUE ... | union|subtract|intersect $GROUP "
+     "... | empty|clear|delete )",
      PT_AFTER_BOX, run_group},
-    {"set", "atom|type|group|region $WHICH { type $TYPE | charge ~Q }", PT_AFTER_BOX, run_set,
-     .only_moves_atoms = true},
     {0}};

@@ -1,15 +1,15 @@
-/* Commands that make and delete atoms. They number them as one rank of lmp does. */
-#include "comm/directory.h"
+/* The command create_atoms. It numbers them as one rank of lmp does. */
 #include "md/commands/command.h"
 #include "md/model/region.h"
-#include "md/model/spread.h"
+#include "md/model/scatter.h"
 #include "md/modules/module.h"
 
 #define MOST_CELLS 1e13
 
 typedef struct {
   int type;
-  const pt_region *region; /* or NULL */
+  const pt_region *region;              /* or NULL */
+  int basis_types[PT_MOST_BASIS_ATOMS]; /* or 0 */
 } order;
 
 /* A site on a periodic face is made once, on the low side, whichever way it was rounded. */
@@ -22,13 +22,11 @@ static bool is_in_box(const pt_box *box, pt_xyz position) {
   return true;
 }
 
-static pt_status add_atom(pt_md *md, const order *wanted, pt_xyz position) {
+static pt_status add_atom(pt_md *md, int type, pt_xyz position) {
   pt_atoms *table = &md->store.atoms;
-  if (!is_in_box(&md->box, position)) return PT_OK;
-  if (wanted->region && !pt_region_holds(md, wanted->region, position)) return PT_OK;
   PT_PASS(pt_atoms_add(table));
   *(pt_xyz *)pt_row(table, PT_POSITION, table->count - 1) = position;
-  *(pt_identity *)pt_row(table, PT_IDENTITY, table->count - 1) = (pt_identity){0, wanted->type, 1};
+  *(pt_identity *)pt_row(table, PT_IDENTITY, table->count - 1) = (pt_identity){0, type, 1};
   return PT_OK;
 }
 
@@ -60,22 +58,22 @@ static pt_status find_cells(const pt_md *md, const pt_region *region, int64_t *f
 /* About how many sites there are; 0 for a region that may be mostly empty. */
 static double count_sites(const pt_md *md, const pt_region *region) {
   const pt_box *box = &md->box;
-  double sites = md->lattice.style->basis_count;
+  double sites = md->lattice.basis_count / fabs(pt_cell_volume(&md->lattice));
   if (region && (region->shape != PT_BLOCK || region->outside || box->triclinic)) return 0;
   for (int k = 0; k < box->dimension; k++) {
     const pt_box *limits = region ? &region->box : box;
     const double length =
         fmin(box->hi.at[k], limits->hi.at[k]) - fmax(box->lo.at[k], limits->lo.at[k]);
-    sites *= fmax(length, 0) / (md->lattice.constant * md->lattice.edges.at[k]);
+    sites *= fmax(length, 0) / md->lattice.constant;
   }
   return sites;
 }
 
 /* Each rank takes a run of cells, so that the sites come in order over the ranks. */
 static pt_status fill_lattice(pt_md *md, const order *wanted) {
-  const pt_lattice_style *style = md->lattice.style;
+  const pt_lattice *lattice = &md->lattice;
   int64_t first[3], n[3];
-  if (!style)
+  if (!lattice->basis_count)
     return PT_FAIL(PT_ERR_INPUT, "there is no lattice to put atoms on; put 'lattice' first");
   PT_PASS(find_cells(md, wanted->region, first, n));
   PT_PASS(pt_check_room_for_atoms(md, count_sites(md, wanted->region)));
@@ -85,22 +83,57 @@ static pt_status fill_lattice(pt_md *md, const order *wanted) {
     const int64_t x = first[0] + k % n[0], y = first[1] + k / n[0] % n[1],
                   z = first[2] + k / n[0] / n[1];
     const pt_xyz cell = {{(double)x, (double)y, (double)z}};
-    for (int site = 0; site < style->basis_count; site++)
-      PT_PASS(add_atom(md, wanted,
-                       pt_lattice_position(&md->lattice, pt_plus(cell, style->basis[site]))));
+    for (int site = 0; site < lattice->basis_count; site++) {
+      const pt_xyz position = pt_lattice_position(lattice, pt_plus(cell, lattice->basis[site]));
+      if (is_in_box(&md->box, position) &&
+          (!wanted->region || pt_region_holds(md, wanted->region, position)))
+        PT_PASS(add_atom(md, wanted->basis_types[site] ? wanted->basis_types[site] : wanted->type,
+                         position));
+    }
   }
   return PT_OK;
 }
 
+static pt_status place_at_random(pt_md *md, pt_args *args, int type) {
+  pt_scattering wanted = {pt_take_whole(args, "the number of atoms", 0, PT_LARGEST_ID)};
+  wanted.seed = (int32_t)pt_take_whole(args, "a seed", 1, INT32_MAX - 1);
+  if (!pt_take_if(args, "NULL")) wanted.region = pt_take_region(md, args);
+  wanted.clearance = pt_length_units(md, args).at[0] * pt_at_least_or(args, "overlap", 0, 0);
+  wanted.most_tries = pt_whole_or(args, "maxtry", 1, INT32_MAX, 1000);
+  PT_PASS(args->status);
+  PT_PASS(pt_check_room_for_atoms(md, (double)wanted.count));
+  pt_list positions = {0};
+  pt_status status = pt_scatter(md, &wanted, &positions);
+  for (int64_t k = 0; k < positions.count && status == PT_OK; k++)
+    status = add_atom(md, type, ((pt_xyz *)positions.items)[k]);
+  pt_list_free(&positions);
+  return status;
+}
+
+static void take_basis_types(const pt_md *md, pt_args args, order *wanted, pt_status *status) {
+  for (int word = args.next; word < args.count; word++) {
+    if (!args.options[word] || !pt_same(args.words[word], "basis")) continue;
+    args.next = word + 1;
+    const int64_t atom = pt_take_whole(&args, "a basis atom", 1, md->lattice.basis_count);
+    wanted->basis_types[atom - 1] = pt_take_atom_type(md, &args);
+  }
+  *status = args.status;
+}
+
 static pt_status place_atoms(pt_md *md, pt_args *args) {
   order wanted = {pt_take_atom_type(md, args)};
+  if (pt_take_if(args, "random")) return place_at_random(md, args, wanted.type);
+  if (pt_has_option(args, "overlap") || pt_has_option(args, "maxtry"))
+    PT_REJECT(args, "overlap and maxtry are for 'random'; leave them out");
   if (pt_take_if(args, "region")) wanted.region = pt_take_region(md, args);
+  take_basis_types(md, *args, &wanted, &args->status);
   PT_PASS(args->status);
   if (!pt_take_if(args, "single")) return fill_lattice(md, &wanted);
   const pt_xyz position = pt_scaled(pt_length_units(md, args), pt_take_xyz(args));
-  if (!is_in_box(&md->box, position))
-    pt_console_warn(md, "the single atom lies outside the box, so it is not made");
-  return md->ctx->rank == 0 ? add_atom(md, &wanted, position) : PT_OK;
+  if (is_in_box(&md->box, position))
+    return md->ctx->rank == 0 ? add_atom(md, wanted.type, position) : PT_OK;
+  pt_console_warn(md, "the single atom lies outside the box, so it is not made");
+  return PT_OK;
 }
 
 static pt_status run_create_atoms(pt_md *md, pt_args *args) {
@@ -116,70 +149,18 @@ static pt_status run_create_atoms(pt_md *md, pt_args *args) {
     *(int64_t *)pt_row(table, PT_SEQUENCE, i) = spans[PT_SEQUENCE_SPAN] + made++;
     ((pt_identity *)pt_row(table, PT_IDENTITY, i))->id = spans[PT_ID_SPAN] + made;
   }
-  for (int64_t k = 0; k < md->computes.count; k++) {
-    pt_module *compute = pt_module_at(&md->computes, k);
-    if (compute->style->adopt) compute->style->adopt(md, compute, old);
+  for (int64_t k = -md->fixes.count; k < md->computes.count; k++) {
+    pt_module *module = k < 0 ? pt_module_at(&md->fixes, -1 - k) : pt_module_at(&md->computes, k);
+    if (module->style->adopt) module->style->adopt(md, module, old);
   }
   pt_recount(md);
   pt_console_print(md, "Created %" PRId64 " atoms\n", md->atoms - before);
   return PT_OK;
 }
 
-static double sequence_of(const void *unused, const pt_atoms *atoms, int64_t atom) {
-  (void)unused;
-  return (double)*(const int64_t *)pt_row(atoms, PT_SEQUENCE, atom);
-}
-
-static int keep_if_grouped(const void *ctx, const pt_atoms *atoms, int64_t atom) {
-  const pt_identity *who = pt_row(atoms, PT_IDENTITY, atom);
-  return who->groups ? ((const pt_context *)ctx)->rank : -1;
-}
-
-/* The holes, from the front, are filled by the survivors, from the back. */
-static pt_status fill_holes(pt_md *md, int64_t survivors) {
-  pt_context *ctx = md->ctx;
-  const pt_view atoms = pt_view_of(&md->store);
-  int64_t *sequence = md->store.atoms.columns[PT_SEQUENCE].data, holes = 0, fillers = 0;
-  const int64_t first = pt_total_before(ctx, atoms.count);
-  for (int64_t i = 0; i < atoms.count; i++) {
-    sequence[i] = first + i;
-    holes += sequence[i] < survivors && !atoms.identity[i].groups;
-    fillers += sequence[i] >= survivors && atoms.identity[i].groups;
-  }
-  pt_directory places = PT_DIRECTORY(sizeof *sequence);
-  int64_t hole = pt_total_before(ctx, holes), filler = pt_total(ctx, fillers);
-  filler -= pt_total_before(ctx, fillers);
-  for (int64_t i = 0; i < atoms.count; i++) {
-    if (sequence[i] < survivors && !atoms.identity[i].groups)
-      pt_directory_publish(ctx, &places, hole++, &sequence[i]);
-    if (sequence[i] >= survivors && atoms.identity[i].groups)
-      pt_directory_ask(ctx, &places, --filler, i);
-  }
-  return pt_directory_answer(ctx, &places, sequence, PT_OK);
-}
-
-static pt_status run_delete_atoms(pt_md *md, pt_args *args) {
-  args->next++;
-  const pt_region *region = pt_take_region(md, args);
-  PT_PASS(args->status);
-  PT_PASS(pt_atoms_sort(md->ctx, &md->store.atoms, sequence_of, NULL));
-  pt_view atoms = pt_view_of(&md->store);
-  int64_t doomed = 0;
-  for (int64_t i = 0; i < atoms.count; i++)
-    if (pt_region_holds(md, region, atoms.position[i])) atoms.identity[i].groups = 0, doomed++;
-  doomed = pt_total(md->ctx, doomed);
-  PT_PASS(fill_holes(md, md->atoms - doomed));
-  PT_PASS(pt_atoms_send(md->ctx, &md->store.atoms, keep_if_grouped, md->ctx));
-  atoms = pt_view_of(&md->store);
-  for (int64_t i = 0; i < atoms.count && md->atom_style->term_kinds == 0; i++)
-    atoms.identity[i].id = 1 + *(const int64_t *)pt_row(atoms.table, PT_SEQUENCE, i);
-  pt_recount(md);
-  pt_console_print(md, "Deleted %" PRId64 " atoms, new total = %" PRId64 "\n", doomed, md->atoms);
-  return PT_OK;
-}
-
-const pt_command PT_ATOM_COMMANDS[] = {
-    {"create_atoms", "$TYPE ( box | region $ID | single #X #Y #Z ) [ units lattice|box ]",
+const pt_command PT_CREATION_COMMANDS[] = {
+    {"create_atoms",
+     "$TYPE ( box | region $ID | single #X #Y #Z | random %N %SEED $REGION ) { basis %ATOM $TYPE | "
+     "overlap #DISTANCE | maxtry %N | units lattice|box }",
      PT_AFTER_BOX, run_create_atoms, .only_moves_atoms = true},
-    {"delete_atoms", "region $ID", PT_AFTER_BOX, run_delete_atoms, .only_moves_atoms = true},
     {0}};
