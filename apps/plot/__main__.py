@@ -18,13 +18,14 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         "partita plot",
         allow_abbrev=False,
-        description="Draws what a run has left: a summary from --json, a log of md, spikes and "
+        description="Draws what a run has left: a summary from --json, a log or table of md, spikes and "
         "reports of neuro, scalar.dat files of qmc, or all of those in a folder.",
     )
     parser.add_argument("paths", metavar="PATH", nargs="+", type=Path)
     parser.add_argument(
         "-o", metavar="FILE", type=Path, help="a .png, .pdf or .svg (PATH.png, or PATH/plot.png)"
     )
+    parser.add_argument("-x", metavar="COLUMN", help="draw md's tables against it (Step or Time)")
     return parser.parse_args()
 
 
@@ -43,7 +44,7 @@ def main() -> None:
     if picture.suffix not in {".png", ".pdf", ".svg"}:
         stop(USAGE, f"{picture}: the kind of picture is not known; give a .png, .pdf or .svg")
     try:
-        draw([panel for path in wanted.paths for panel in read(path)], picture)
+        draw([panel for path in wanted.paths for panel in read(path, wanted.x)], picture)
     except Unreadable as error:
         stop(USAGE, str(error))
     except OSError as error:

@@ -53,12 +53,14 @@ def thermo_tables(path: Path) -> Iterator[dict[str, Numbers]]:
             names, rows = words, []
 
 
-def log_panels(path: Path) -> Iterator[Panel]:
+def log_panels(path: Path, x: str | None) -> Iterator[Panel]:
     charts: dict[str, Chart] = {}
     for table in thermo_tables(path):
-        along = next((name for name in ("Step", "Time") if name in table), None)
+        if x and x not in table:
+            continue
+        along = x or next((name for name in ("Step", "Time") if name in table), None)
         for name, values in table.items():
-            if name not in {"Step", "Time"}:
+            if name not in {"Step", "Time", x}:
                 chart = charts.setdefault(name, Chart(name, (along or "row").lower(), ""))
                 chart.curves.append(Curve(table[along] if along else range(len(values)), values))
     yield from charts.values()
@@ -117,19 +119,19 @@ def energy_panels(paths: list[Path]) -> Iterator[Panel]:
         yield chart
 
 
-def panels_of(path: Path) -> Iterator[Panel]:
+def panels_of(path: Path, x: str | None) -> Iterator[Panel]:
     if path.name.endswith(".scalar.dat"):
         return energy_panels([path])
     readers = {".json": summary_panels, ".h5": sonata_panels}
-    return readers.get(path.suffix, log_panels)(path)
+    return readers[path.suffix](path) if path.suffix in readers else log_panels(path, x)
 
 
-def panels_in(folder: Path) -> Iterator[Panel]:
+def panels_in(folder: Path, x: str | None) -> Iterator[Panel]:
     yield from energy_panels(sorted(folder.glob("*.scalar.dat")))
     for pattern in "log.*", "*.log", "*.h5", "*.json":
         for path in sorted(folder.glob(pattern)):
             if path.suffix not in {".png", ".pdf", ".svg"}:
-                yield from read_all(path, panels_of(path))
+                yield from read_all(path, panels_of(path, x))
 
 
 def read_all(path: Path, panels: Iterator[Panel]) -> list[Panel]:
@@ -139,8 +141,8 @@ def read_all(path: Path, panels: Iterator[Panel]) -> list[Panel]:
         raise Unreadable(f"{path}: cannot be read: {error}; check the file") from error
 
 
-def read(path: Path) -> list[Panel]:
-    panels = read_all(path, panels_in(path) if path.is_dir() else panels_of(path))
+def read(path: Path, x: str | None) -> list[Panel]:
+    panels = read_all(path, panels_in(path, x) if path.is_dir() else panels_of(path, x))
     if not panels:
         raise Unreadable(f"{path}: there is nothing to draw; see partita plot --help")
     return panels

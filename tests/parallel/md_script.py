@@ -1,6 +1,7 @@
 """The command line, the log, and what happens to wrong scripts and to runs that go wrong."""
 
 import math
+import re
 import unittest
 
 from support.command import RANKS
@@ -161,6 +162,24 @@ class Refusals(ScriptTest):
             ("undump move", "move"),
         ]:
             self.assert_refused(SHORT, line, word)
+
+    def test_check_lists_every_fault_and_runs_nothing(self):
+        faults = ["kspace_style pppm 1e-4", "fix a all shake 1", "compute b all voronoi/atom"]
+        faults += ["velocity all create 1 5 rigid a", "variable c equal inertia(all,xx)"]
+        before = join(SHORT, "write_data early.data")
+        run = self.md(join(before, *faults, "unfix a\nrun 10"), "--check")
+        self.assertEqual(run.status, 2)
+        first = before.count("\n") + 1
+        for line, word in enumerate(
+            ["kspace_style", "shake", "voronoi", "rigid", "inertia"], first
+        ):
+            self.assertEqual(
+                len(re.findall(f"in.test:{line}: .*{word}", run.errors)), 1, run.errors
+            )
+        self.assertNotIn(f"in.test:{first + len(faults)}:", run.errors)
+        run = self.simulate(before, "--check")
+        self.assertEqual(run.output, "All commands are supported.\n")
+        self.assertEqual({path.name for path in run.folder.iterdir()}, {"in.test", "summary.json"})
 
     def test_a_typo_behind_loops_and_results_costs_no_run(self):
         for before in [

@@ -38,6 +38,15 @@ class Plot(CommandTest):
         texts = self.texts_after("md", EXAMPLES.parent / "md/in.melt", "-var", "cells", 3)
         self.assertLessEqual({"Temp", "Press", "c_travel[4]", "step", "1000", "pair"}, texts)
 
+    def test_one_column_against_another(self):
+        table = self.write("strain stress\n0 0\n0.1 7\n", "table.txt")
+        run = self.partita("plot", table, "-x", "strain", "-o", self.folder / "picture.svg")
+        if "has no" in run.errors:
+            self.skipTest(run.errors)
+        texts = re.findall(r">([^<]+)</text>", (self.folder / "picture.svg").read_text())
+        self.assertLessEqual({"strain", "stress", "0.10", "7"}, set(texts))
+        self.assert_fails(self.partita("plot", table, "-x", "time"), 2, "nothing to draw")
+
     def test_neuro(self):
         shutil.copytree(EXAMPLES.parent / "neuro", self.folder, dirs_exist_ok=True)
         texts = self.texts_after("neuro", "config.json", paths=["output", "summary.json"])

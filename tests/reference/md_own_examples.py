@@ -1,11 +1,12 @@
 """The examples in apps/examples do what their comments say, and what lmp does."""
 
 import shutil
+import statistics
 import unittest
 from pathlib import Path
 
 from support.command import BUILD, launch
-from support.lammps import ScriptTest, variable_flags, with_all_digits
+from support.lammps import POTENTIALS, ScriptTest, variable_flags, with_all_digits
 
 FOLDER = Path(__file__).resolve().parents[2] / "apps" / "examples" / "md"
 FILES = {path.name: path for path in FOLDER.iterdir()}
@@ -36,6 +37,16 @@ class Examples(ScriptTest):
         table = self.table("in.metal", cells=4)
         self.assertAlmostEqual(table["Temp"][-1], 900, delta=150)
         self.assertTrue(3.63 < table["v_spacing"][-1] < 3.68, table["v_spacing"])
+
+    @unittest.skipUnless(POTENTIALS.is_dir(), "LAMMPS's potentials are missing")
+    def test_copper_has_its_stiffness(self):
+        """Young's modulus along [100] is 67 GPa at 300 K, from C11 = 168 and C12 = 121 GPa."""
+        flags = variable_flags({"cells": 4, "strain": 0.02})
+        rows = self.simulate(FILES["in.tension"].read_text(), *flags).read("tension.txt")
+        strains, stresses, _ = zip(
+            *(map(float, row.split()) for row in rows.splitlines()[1:]), strict=True
+        )
+        self.assertAlmostEqual(statistics.linear_regression(strains, stresses).slope, 67, delta=15)
 
     @unittest.skipUnless(shutil.which("lmp"), "lmp is missing")
     def test_lmp_agrees_until_there_is_noise(self):

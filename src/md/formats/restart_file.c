@@ -182,8 +182,7 @@ static pt_status fill_store(pt_md *md, pt_snapshot *shot) {
         pt_snapshot_find(shot, pt_column_name(column).text);
     if (rows && column >= PT_TERMS && column < PT_SPECIALS)
       store->widths[column] = (int)rows->width;
-    if ((rows ? rows->width : 0) != store->widths[column] ||
-        (rows && rows->count != first->count))
+    if ((rows ? rows->width : 0) != store->widths[column] || (rows && rows->count != first->count))
       return shot->tape.status = PT_ERR_INPUT;
   }
   PT_PASS(pt_atoms_reserve(store, first->count));
