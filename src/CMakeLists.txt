@@ -18,10 +18,11 @@ add_library(partita_objects OBJECT
   device/buffer.c device/runtime.c device/scan.c device/vector_unit.c
   comm/collective.c comm/context.c comm/copy_rate.c comm/digest.c comm/directory.c
   comm/halo.c comm/halo_offer.c comm/halo_plan.c
-  comm/layout.c comm/node_memory.c comm/placement.c comm/report.c comm/route.c comm/shift.c
+  comm/layout.c comm/node_memory.c comm/part_buffer.c comm/placement.c
+  comm/report.c comm/route.c comm/shift.c
   comm/sum.c comm/task.c comm/warnings.c
   io/checkpoint.c io/growing.c io/inputs.c io/journal.c io/reader.c io/shared.c io/slices.c
-  io/snapshot.c io/stream.c io/summary.c io/writer.c)
+  io/snapshot.c io/state.c io/stream.c io/summary.c io/writer.c)
 target_link_libraries(partita_objects PUBLIC partita_internal partita_offload)
 set_source_files_properties(comm/context.c PROPERTIES COMPILE_DEFINITIONS
   "PT_COMPILER_NAME=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\";PT_OFFLOAD_NAME=\"${PARTITA_OFFLOAD_NAME}\"")
@@ -53,9 +54,9 @@ endif()
 
 if(PARTITA_CG)
   file(GLOB_RECURSE cg_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cg/*.c)
-  list(REMOVE_ITEM cg_sources cg/host_kernels.c)
+  list(REMOVE_ITEM cg_sources cg/engine/host_kernels.c)
   target_sources(partita_objects PRIVATE ${cg_sources})
-  partita_add_per_unit(objects cg cg/host_kernels.c)
+  partita_add_per_unit(objects cg cg/engine/host_kernels.c)
 endif()
 
 if(PT_HAVE_MD)
@@ -122,7 +123,7 @@ if(PT_HAVE_PETSC)
   list(JOIN objects "$<SEMICOLON>" all)
   set(needed "$<FILTER:${all},INCLUDE,[.]dir/(base|device|comm|cg)/>")
   add_library(partita_petsc MODULE petsc/iterate.c petsc/ksp.c petsc/mirror.c petsc/pc.c
-              petsc/register.c "$<FILTER:${needed},EXCLUDE,[.]dir/cg/(formats/|solve[.]|iterate|resume)>")
+              petsc/register.c "$<FILTER:${needed},EXCLUDE,[.]dir/cg/(formats/|api/solve[.]|run/iterate|run/resume)>")
   target_link_libraries(partita_petsc PRIVATE partita_headers partita_offload PkgConfig::PARTITA_PETSC)
   # Without nodelete, PETSc would unload OpenMP under its waiting threads.
   target_link_options(partita_petsc PRIVATE "LINKER:-z,nodelete"

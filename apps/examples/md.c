@@ -67,7 +67,7 @@ int main(int argc, char **argv) {
   for (int stage = 0; stage < 3; stage++) heat(md, 0.5 + stage);
 
   const long neighbors = count_neighbors(ctx, md, 1.3);
-  const pt_md_state *state = pt_md_describe(md);
+  const pt_md_info *state = pt_md_describe(md);
   if (rank == 0)
     printf("%.2f neighbours per atom after %ld steps, digest %s\n",
            (double)neighbors / (double)state->atoms, (long)state->steps, state->digest);

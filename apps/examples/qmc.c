@@ -9,7 +9,7 @@ static pt_status simulate(pt_context *ctx, const char *input) {
   pt_status status = pt_qmc_create(ctx, input, &PT_QMC_OPTIONS(.no_files = 1), &qmc);
   for (int64_t done = 0; status == PT_OK; done++) {
     status = pt_qmc_run(qmc, 1);
-    const pt_qmc_state *state = pt_qmc_describe(qmc);
+    const pt_qmc_info *state = pt_qmc_describe(qmc);
     if (state->finished == done) break;
     const pt_qmc_series *series = state->series[done];
     if (rank == 0)

@@ -85,7 +85,7 @@ static pt_status run_script(const invocation *call, pt_md *md) {
                        : pt_md_run_file(md, wanted.script);
 }
 
-static void summarise(invocation *call, const pt_md_state *state) {
+static void summarise(invocation *call, const pt_md_info *state) {
   add_integer(call, "atoms", state->atoms);
   add_integer(call, "steps", state->steps);
   add_integer(call, "neighbor_builds", state->neighbor_builds);
@@ -107,7 +107,7 @@ static pt_status run(invocation *call) {
         &md);
   if (status == PT_OK) status = run_script(call, md);
   if (status != PT_OK) complain("%s", pt_error_message());
-  const pt_md_state *state = md ? pt_md_describe(md) : &(pt_md_state){0};
+  const pt_md_info *state = md ? pt_md_describe(md) : &(pt_md_info){0};
   summarise(call, state);
   if (status == PT_OK && call->prints && wanted.checks) {
     printf("All commands are supported.\n");

@@ -85,7 +85,7 @@ static pt_status print_orderings(const invocation *call, pt_neuro *neuro) {
   return PT_OK;
 }
 
-static void summarise(invocation *call, const pt_neuro_state *state) {
+static void summarise(invocation *call, const pt_neuro_info *state) {
   add_integer(call, "cells", state->cells);
   add_integer(call, "sections", state->sections);
   add_integer(call, "compartments", state->compartments);
@@ -101,7 +101,7 @@ static void summarise(invocation *call, const pt_neuro_state *state) {
   add_digest(call, state->digest);
 }
 
-static void print_state(const invocation *call, const pt_neuro_state *state) {
+static void print_state(const invocation *call, const pt_neuro_info *state) {
   printf("%-19s%" PRId64 "\n", "cells", state->cells);
   printf("%-19s%" PRId64 " in %" PRId64 " sections, of %.4f um and %.4f um2\n", "compartments",
          state->compartments, state->sections, state->length, state->area);
@@ -133,8 +133,8 @@ static pt_status run(invocation *call) {
   if (status == PT_OK && wanted.ordering_report) status = print_orderings(call, neuro);
   if (status == PT_OK) status = pt_neuro_run(neuro, INFINITY);
   if (status != PT_OK) complain("%s", pt_error_message());
-  const pt_neuro_state *state =
-      neuro ? pt_neuro_describe(neuro) : &(pt_neuro_state){.first_soma_voltage = NAN};
+  const pt_neuro_info *state =
+      neuro ? pt_neuro_describe(neuro) : &(pt_neuro_info){.first_soma_voltage = NAN};
   summarise(call, state);
   if (status == PT_OK && call->prints) print_state(call, state);
   if (status == PT_OK) print_report(call);

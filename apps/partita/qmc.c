@@ -25,7 +25,7 @@ static pt_field real(const char *name, double value) {
   return (pt_field){name, PT_FIELD_REAL, .real = value};
 }
 
-static pt_status summarise(invocation *call, const pt_qmc_state *state) {
+static pt_status summarise(invocation *call, const pt_qmc_info *state) {
   enum { COLUMNS = 12 };
   add_integer(call, "electrons", state->electrons);
   add_integer(call, "ions", state->ions);
@@ -51,7 +51,7 @@ static pt_status summarise(invocation *call, const pt_qmc_state *state) {
   return cells ? PT_OK : PT_ERR_MEMORY;
 }
 
-static void print_series(const pt_qmc_state *state) {
+static void print_series(const pt_qmc_info *state) {
   int64_t doubtful = 0;
   if (state->finished == 0) return;
   printf("%-7s%-7s%18s%13s %12s%10s%10s%14s%10s%12s\n", "series", "method", "energy", "error",
@@ -70,7 +70,7 @@ static void print_series(const pt_qmc_state *state) {
   puts("");
 }
 
-static void print_state(const invocation *call, const pt_qmc_state *state) {
+static void print_state(const invocation *call, const pt_qmc_info *state) {
   printf("%-19s%" PRId64 ", and %" PRId64 " ions\n", "electrons", state->electrons, state->ions);
   printf("%-19s%" PRId64 " of %" PRId64 " were run\n", "sections", state->finished,
          state->sections);
@@ -86,7 +86,7 @@ static pt_status run(invocation *call) {
                     &PT_QMC_OPTIONS(.seed = wanted.seed >= 0 ? &wanted.seed : NULL), &qmc);
   if (status == PT_OK && !wanted.checks) status = pt_qmc_run(qmc, PT_QMC_ALL_SECTIONS);
   if (status != PT_OK) complain("%s", pt_error_message());
-  const pt_qmc_state *state = qmc ? pt_qmc_describe(qmc) : &(pt_qmc_state){.seed = -1};
+  const pt_qmc_info *state = qmc ? pt_qmc_describe(qmc) : &(pt_qmc_info){.seed = -1};
   const pt_status summarised = summarise(call, state);
   if (call->prints) print_series(state);
   if (status == PT_OK && call->prints) print_state(call, state);

@@ -18,8 +18,8 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         "partita plot",
         allow_abbrev=False,
-        description="Draws what a run has left: a summary from --json, a log or table of md, spikes and "
-        "reports of neuro, scalar.dat files of qmc, or all of those in a folder.",
+        description="Draws what a run has left: a summary from --json, a log or table of md, "
+        "spikes and reports of neuro, scalar.dat files of qmc, or all of those in a folder.",
     )
     parser.add_argument("paths", metavar="PATH", nargs="+", type=Path)
     parser.add_argument(

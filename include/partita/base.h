@@ -40,6 +40,10 @@ PT_API const char *pt_status_name(pt_status status);
 /** Local. One line on the last call that failed on this thread; valid until the next fails. */
 PT_API const char *pt_error_message(void);
 
+/** Local. Sets the message of this thread as printf would, and gives `status`. */
+PT_API pt_status pt_fail(pt_status status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 /** Local. The version of the library that is running; PT_VERSION is that of the headers. */
 PT_API const char *pt_version(void);
 

@@ -20,6 +20,10 @@ typedef struct {
 
 enum { PT_HOST = -1 };
 
+/** Local. Where one of this rank's parts runs; see partita/parts.h. */
+struct pt_context;
+PT_API pt_exec pt_part_exec(const struct pt_context *ctx, int part);
+
 /** Local. The launch macros call these around a device's kernel, for the memory guard. */
 PT_API void pt_launch_begin(int device);
 PT_API void pt_launch_end(int device);

@@ -55,10 +55,10 @@ typedef struct {
   int64_t steps;           /**< of all runs and minimisations so far */
   int64_t neighbor_builds; /**< within those steps, as lmp counts them */
   const char *digest;      /**< of the step, the box and the atoms */
-} pt_md_state;
+} pt_md_info;
 
 /** Collective. The result holds until the next call on this simulation. */
-PT_API const pt_md_state *pt_md_describe(pt_md *md);
+PT_API const pt_md_info *pt_md_describe(pt_md *md);
 
 /** One rank's atoms, by rising id. Owned by the simulation. Fields are only ever appended. */
 typedef struct {

@@ -63,11 +63,11 @@ typedef struct {
   pt_ordering ordering;    /**< the one in use */
   int32_t import3d_digits; /**< to which morphologies were rounded; 0 if they were not */
   const char *output_dir;  /**< NULL with no_files */
-} pt_neuro_state;
+} pt_neuro_info;
 
 /** Collective. Reads all state back for the digest, so it costs as much as many steps. The result
  * holds until the next call on this simulation. */
-PT_API const pt_neuro_state *pt_neuro_describe(pt_neuro *neuro);
+PT_API const pt_neuro_info *pt_neuro_describe(pt_neuro *neuro);
 
 /** The spikes of this rank's cells so far, by time and then cell. Owned by the simulation. Fields
  * are only ever appended. */

@@ -58,10 +58,10 @@ typedef struct {
   const char *digest;     /**< of the walkers, the Jastrow parameters and the energies so far */
   int64_t is_out_of_time; /**< the input's max_seconds, which count from pt_qmc_create, have ended
                              the last series; no other can be run */
-} pt_qmc_state;
+} pt_qmc_info;
 
 /** Collective. The result holds until the next call on this run. */
-PT_API const pt_qmc_state *pt_qmc_describe(pt_qmc *qmc);
+PT_API const pt_qmc_info *pt_qmc_describe(pt_qmc *qmc);
 
 #ifdef __cplusplus
 }

@@ -35,6 +35,15 @@ void pt_set_message(const char *path, int64_t line, const char *format, ...) {
   if (opening) pt_hint_at_decimal_comma(opening, strrchr(opening, '\''));
 }
 
+pt_status pt_fail(pt_status status, const char *format, ...) {
+  char text[PT_MESSAGE_SIZE];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  return PT_FAIL(status, "%s", text);
+}
+
 const char *pt_error_message(void) { return message; }
 
 const char *pt_status_name(pt_status status) {

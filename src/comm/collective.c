@@ -1,6 +1,6 @@
 #include "comm/collective.h"
 
-pt_status pt_agree_(pt_context *ctx, pt_status status) {
+pt_status(pt_agree)(pt_context *ctx, pt_status status) {
   int first = status == PT_OK ? ctx->ranks : ctx->rank;
   MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, ctx->comm);
   pt_count_sent(ctx, sizeof first);

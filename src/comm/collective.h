@@ -3,14 +3,12 @@
 
 #include "comm/context.h"
 
-pt_status pt_agree_(pt_context *ctx, pt_status status);
-
-/* Gives every rank the status and message of the lowest rank that failed. Success costs one small
- * reduction: call it after a phase, not after each kernel. */
-static inline pt_status pt_agree(pt_context *ctx, pt_status status) {
-  const pt_status agreed = pt_agree_(ctx, status);
-  return agreed != PT_OK ? agreed : status; /* the same, but static analysis can follow it */
+/* The same as pt_agree, in a form that static analysis can follow. */
+static inline pt_status pt_agree_visibly(pt_context *ctx, pt_status status) {
+  const pt_status agreed = pt_agree(ctx, status);
+  return agreed != PT_OK ? agreed : status;
 }
+#define pt_agree(ctx, ...) pt_agree_visibly(ctx, __VA_ARGS__)
 
 /* From rank 0. */
 void pt_broadcast(pt_context *ctx, void *data, size_t bytes);

@@ -115,7 +115,13 @@ pt_status pt_check_memory(const pt_context *ctx, double count, double size, cons
                  count, what, 1e-9 * each, 1e-9 * ctx->rank_bytes);
 }
 
-pt_place pt_place_of(pt_context *ctx, int part) {
+int pt_part_count(const pt_context *ctx) { return ctx->devices ? ctx->devices : ctx->threads; }
+
+pt_exec pt_part_exec(const pt_context *ctx, int part) {
   const int device = part < ctx->devices ? (ctx->first_device + part) % ctx->node_devices : PT_HOST;
-  return (pt_place){.exec = {.device = device, .threads = 1}, .traffic = &ctx->traffic};
+  return (pt_exec){.device = device, .threads = 1};
+}
+
+pt_place pt_place_of(pt_context *ctx, int part) {
+  return (pt_place){pt_part_exec(ctx, part), &ctx->traffic};
 }

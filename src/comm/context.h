@@ -1,6 +1,7 @@
 /* The inside of a context. */
 #pragma once
 
+#include <partita/parts.h>
 #include <partita/report.h>
 
 #include "base/timer.h"
@@ -45,11 +46,6 @@ struct pt_context {
   pt_observer *observer;
   void *observer_user;
 };
-
-/* Local. A part for each device, or without any for each thread. */
-static inline int pt_part_count(const pt_context *ctx) {
-  return ctx->devices ? ctx->devices : ctx->threads;
-}
 
 /* Local. Where this rank's part k lives: on its device k, or past those on one host thread. */
 pt_place pt_place_of(pt_context *ctx, int part);

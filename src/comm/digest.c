@@ -1,5 +1,6 @@
-#include "comm/digest.h"
+#include <partita/digest.h>
 
+#include "comm/context.h"
 #include "numeric/bits.h"
 
 void pt_digest_add(pt_digest *digest, uint64_t field, int64_t first_id, const double *values,

@@ -67,8 +67,8 @@ pt_status pt_directory_answer(pt_context *ctx, pt_directory *directory, void *va
     memcpy((char *)values + (size_t)answer.label * value_size, answer.value, value_size);
   }
 done:
-  pt_route_destroy(&answers);
-  pt_route_destroy(&directory->entries);
-  pt_route_destroy(&directory->questions);
+  pt_route_clear(&answers);
+  pt_route_clear(&directory->entries);
+  pt_route_clear(&directory->questions);
   return status;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "comm/halo_plan.h"
-#include "device/loops.h"
+#include <partita/loops.h>
 
 typedef struct {
   pt_halo *halo;
@@ -130,7 +130,7 @@ static void finish_messages(void *argument) {
   pt_timer_stop(halo->timer, started - x->seconds);
 }
 
-void pt_halo_exchange(pt_halo *halo, double *const *own, const pt_halo_tasks *tasks) {
+void pt_halo_run(pt_halo *halo, double *const *own, const pt_halo_tasks *tasks) {
   pt_context *ctx = halo->ctx;
   exchange x = {.halo = halo, .own = own, .tasks = tasks, .width = tasks->width ? tasks->width : 1};
   const pt_task before = {run_before_and_pack, &x, tasks->before.timer, tasks->before.work};
@@ -147,6 +147,25 @@ void pt_halo_exchange(pt_halo *halo, double *const *own, const pt_halo_tasks *ta
     if (tasks->during.run) pt_run_parts(ctx, halo->parts, &tasks->during);
   }
   pt_run_parts(ctx, halo->parts, &after);
+}
+
+typedef struct {
+  pt_halo_task *run;
+  void *user;
+} users_task;
+
+static pt_status run_users(void *argument, int part) {
+  const users_task *task = argument;
+  if (task->run) task->run(task->user, part);
+  return PT_OK;
+}
+
+void pt_halo_exchange(pt_halo *halo, double *const *own, pt_halo_task *during, pt_halo_task *after,
+                      void *user) {
+  pt_halo_run(halo, own,
+              &(pt_halo_tasks){.during = {run_users, &(users_task){during, user}},
+                               .after = {run_users, &(users_task){after, user}},
+                               .width = halo->widest});
 }
 
 static void send_back(exchange *x) {

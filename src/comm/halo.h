@@ -1,17 +1,12 @@
-/* A fixed pattern of values that parts need from each other, planned once and exchanged often.
- *
- * A part keeps its ghosts on both sides of its own values, so that the array is in global order:
- *
- *     [ghosts with lower ids][own values][ghosts with higher ids]
- *                             ^ the pointer that the exchange is given
+/* The halo's further uses: timers, a pattern that changes, and the way back.
  *
  * A device's values go device -> host -> MPI or the next device's staging -> device. */
 #pragma once
 
+#include <partita/halo.h>
+
 #include "comm/layout.h"
 #include "comm/task.h"
-
-typedef struct pt_halo pt_halo;
 
 /* Rising global ids, none of them the part's own. */
 typedef struct {
@@ -20,15 +15,13 @@ typedef struct {
 } pt_ghosts;
 
 /* Collective. Takes the ghosts of each local part. */
-pt_status pt_halo_create(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
-                         pt_halo **out);
+pt_status pt_halo_create_for_ghosts(pt_context *ctx, const pt_layout *layout,
+                                    const pt_ghosts *ghosts, pt_halo **out);
 
 /* Collective. The same for a layout with one part on each rank's host, whatever devices there are.
  */
 pt_status pt_halo_create_on_host(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
                                  pt_halo **out);
-
-void pt_halo_destroy(pt_halo *halo);
 
 /* Where the senders know who needs what, and that changes: all ghosts follow a part's own values,
  * in no promised order. A part may send a value twice, and to itself, which never leaves its place.
@@ -69,7 +62,7 @@ typedef struct {
 } pt_halo_tasks;
 
 /* Collective. own[k] points to local part k's own values, where that part lives. */
-void pt_halo_exchange(pt_halo *halo, double *const *own, const pt_halo_tasks *tasks);
+void pt_halo_run(pt_halo *halo, double *const *own, const pt_halo_tasks *tasks);
 
 /* Collective. The way back: adds the `width` words of each ghost to those of the value that it is a
  * copy of, modulo 2^64. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/options.h"
 #include "comm/collective.h"
 #include "comm/route.h"
 #include "device/runtime.h"
@@ -112,29 +113,74 @@ static pt_status answer_requests(pt_halo *halo, const pt_layout *layout, const p
 }
 
 static pt_status create(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
-                        bool on_host, pt_halo **out) {
+                        int width, bool on_host, pt_halo **out) {
   pt_status status;
   pt_halo *halo = NULL;
   pt_route requests = {.record_size = sizeof(request)};
-  PT_TRY(pt_agree(ctx, pt_halo_create_empty(ctx, layout->local_parts, 1, &halo)));
+  PT_TRY(pt_agree(ctx, pt_halo_create_empty(ctx, layout->local_parts, width, &halo)));
   if (on_host) halo->part->place = pt_place_of(ctx, ctx->devices);
   PT_TRY(pt_route_exchange(ctx, &requests, ask_owners(halo, layout, ghosts, &requests)));
   PT_TRY(pt_agree(ctx, answer_requests(halo, layout, &requests.received)));
 done:
-  pt_route_destroy(&requests);
+  pt_route_clear(&requests);
   if (status != PT_OK) pt_halo_destroy(halo);
   *out = status == PT_OK ? halo : NULL;
   return status;
 }
 
-pt_status pt_halo_create(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
-                         pt_halo **out) {
-  return create(ctx, layout, ghosts, false, out);
+pt_status pt_halo_create_for_ghosts(pt_context *ctx, const pt_layout *layout,
+                                    const pt_ghosts *ghosts, pt_halo **out) {
+  return create(ctx, layout, ghosts, 1, false, out);
 }
 
 pt_status pt_halo_create_on_host(pt_context *ctx, const pt_layout *layout, const pt_ghosts *ghosts,
                                  pt_halo **out) {
-  return create(ctx, layout, ghosts, true, out);
+  return create(ctx, layout, ghosts, 1, true, out);
+}
+
+static pt_status check_ghosts(const pt_layout *layout, int part, pt_ghosts ghosts) {
+  const int64_t *own = layout->start + layout->first_local + part;
+  if (ghosts.count < 0 || ghosts.count > INT32_MAX || (ghosts.count && !ghosts.ids))
+    return PT_FAIL(PT_ERR_INPUT, "a part has %" PRId64 " ghosts, or no ids for them; correct that",
+                   ghosts.count);
+  for (int64_t k = 0; k < ghosts.count; k++) {
+    const int64_t id = ghosts.ids[k];
+    if (id < (k ? ghosts.ids[k - 1] + 1 : 0) || id >= layout->total ||
+        (id >= own[0] && id < own[1]))
+      return PT_FAIL(PT_ERR_INPUT,
+                     "%" PRId64 " cannot be a ghost there; give rising ids of other parts' items",
+                     id);
+  }
+  return PT_OK;
+}
+
+static pt_status read_options(const pt_layout *layout, const pt_halo_options *given, int *width,
+                              pt_ghosts *ghosts) {
+  pt_halo_options options;
+  PT_PASS(pt_options_read(&options, sizeof options, given, "pt_halo_options"));
+  if (!options.ids || !options.counts || options.width < 0 || options.width > INT16_MAX)
+    return PT_FAIL(PT_ERR_INPUT, "pt_halo_options is wrong; give ids, counts and a width up to %d",
+                   INT16_MAX);
+  *width = options.width ? (int)options.width : 1;
+  for (int k = 0; k < layout->local_parts; k++) {
+    ghosts[k] = (pt_ghosts){(int64_t *)options.ids[k], options.counts[k]}; /* only read */
+    PT_PASS(check_ghosts(layout, k, ghosts[k]));
+  }
+  return PT_OK;
+}
+
+pt_status pt_halo_create(pt_context *ctx, const pt_layout *layout, const pt_halo_options *options,
+                         pt_halo **out) {
+  pt_ghosts *ghosts = NULL;
+  int width = 1;
+  *out = NULL;
+  pt_status status = PT_NEW(ghosts, layout->local_parts);
+  PT_TRY(pt_agree(ctx, status == PT_OK ? read_options(layout, options, &width, ghosts) : status));
+  if (pt_all_same(ctx, (uint64_t)width)) status = create(ctx, layout, ghosts, width, false, out);
+  else status = PT_FAIL(PT_ERR_INPUT, "the ranks differ in the halo's width; give all the same");
+done:
+  pt_free(ghosts);
+  return status;
 }
 
 void pt_halo_destroy(pt_halo *halo) {
@@ -149,7 +195,7 @@ void pt_halo_destroy(pt_halo *halo) {
   pt_list_free(&halo->sends);
   pt_list_free(&halo->receipts);
   pt_list_free(&halo->requests);
-  pt_route_destroy(&halo->notices);
+  pt_route_clear(&halo->notices);
   pt_free(halo->part);
   pt_free(halo);
 }

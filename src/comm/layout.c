@@ -1,6 +1,7 @@
 #include "comm/layout.h"
 
 #include "base/memory.h"
+#include "base/options.h"
 #include "comm/collective.h"
 
 /* Fills starts[0] to starts[ranks] from each rank's count. */
@@ -82,8 +83,56 @@ pt_status pt_layout_weighted(pt_context *ctx, const pt_layout *given, const int6
   return find_own_run(ctx, layout);
 }
 
-void pt_layout_destroy(pt_layout *layout) {
+void pt_layout_clear(pt_layout *layout) {
   pt_free(layout->start);
   pt_free(layout->first_part);
   *layout = (pt_layout){0};
+}
+
+static pt_status read_options(int parts, const pt_layout_options *given,
+                              pt_layout_options *options) {
+  PT_PASS(pt_options_read(options, sizeof *options, given, "pt_layout_options"));
+  bool is_wrong = options->total < 0 || options->grain < 0 ||
+                  (options->counts && (options->total || options->grain));
+  for (int k = 0; options->counts && k < parts; k++)
+    is_wrong |= options->counts[k] < 0 || options->counts[k] > INT32_MAX;
+  if (!is_wrong) return PT_OK;
+  return PT_FAIL(PT_ERR_INPUT, "pt_layout_options is wrong; give a total or counts, from 0 up");
+}
+
+pt_status pt_layout_create(pt_context *ctx, const pt_layout_options *given, pt_layout **out) {
+  const int parts = pt_part_count(ctx);
+  pt_layout_options options = {0};
+  pt_layout *layout = NULL;
+  pt_status status = PT_NEW(layout, 1);
+  PT_TRY(pt_agree(ctx, status == PT_OK ? read_options(parts, given, &options) : status));
+  if (!pt_all_same(ctx, options.counts ? UINT64_MAX : (uint64_t)options.total) ||
+      !pt_all_same(ctx, (uint64_t)options.grain))
+    status =
+        PT_FAIL(PT_ERR_INPUT, "the ranks differ in the layout's total or grain; give all the same");
+  else if (options.counts) status = pt_layout_from_part_counts(ctx, options.counts, parts, layout);
+  else status = pt_layout_even(ctx, options.total, parts, pt_max(options.grain, 1), layout);
+done:
+  if (status != PT_OK) pt_layout_destroy(layout);
+  *out = status == PT_OK ? layout : NULL;
+  return status;
+}
+
+void pt_layout_destroy(pt_layout *layout) {
+  if (layout) pt_layout_clear(layout);
+  pt_free(layout);
+}
+
+int64_t pt_layout_total(const pt_layout *layout) { return layout->total; }
+
+int64_t pt_layout_first(const pt_layout *layout, int part) {
+  return layout->start[layout->first_local + part];
+}
+
+int64_t pt_layout_length(const pt_layout *layout, int part) {
+  return pt_layout_first(layout, part + 1) - pt_layout_first(layout, part);
+}
+
+int pt_layout_owner(const pt_context *ctx, const pt_layout *layout, int64_t item) {
+  return item >= 0 && item < layout->total ? pt_layout_rank_of(ctx, layout, item) : -1;
 }

@@ -2,17 +2,19 @@
  * over all ranks, in rank order; "local part k" is part first_local + k. */
 #pragma once
 
+#include <partita/layout.h>
+
 #include "base/integers.h"
 #include "comm/context.h"
 
 /* Starts as {0}. */
-typedef struct {
+struct pt_layout {
   int parts, first_local, local_parts;
   int64_t total;
   int64_t begin, end;  /* this rank's items */
   int64_t *start;      /* of each part, and the total */
   int64_t *first_part; /* of each rank, and the number of parts */
-} pt_layout;
+};
 
 /* Collective. One part for each rank, with as many items as it gives. */
 pt_status pt_layout_from_counts(pt_context *ctx, int64_t count, pt_layout *layout);
@@ -30,7 +32,7 @@ pt_status pt_layout_even(pt_context *ctx, int64_t total, int local_parts, int64_
 pt_status pt_layout_weighted(pt_context *ctx, const pt_layout *given, const int64_t *weight_before,
                              int local_parts, int64_t grain, pt_layout *layout);
 
-void pt_layout_destroy(pt_layout *layout);
+void pt_layout_clear(pt_layout *layout);
 
 static inline int64_t pt_layout_count(const pt_layout *layout) {
   return layout->end - layout->begin;

@@ -133,8 +133,38 @@ done:
   return status;
 }
 
-void pt_route_destroy(pt_route *route) {
+void pt_route_clear(pt_route *route) {
   pt_list_free(&route->received);
   pt_list_free(&route->records);
   pt_list_free(&route->ranks);
+}
+
+pt_status pt_route_create(pt_context *ctx, size_t record_size, pt_route **out) {
+  *out = NULL;
+  if (!pt_all_same(ctx, record_size) || record_size == 0 || record_size > INT32_MAX)
+    return PT_FAIL(PT_ERR_INPUT,
+                   "the size of a record is wrong; give all ranks the same, from 1 to %d",
+                   INT32_MAX);
+  pt_route *route = NULL;
+  const pt_status status = pt_agree(ctx, PT_NEW(route, 1));
+  if (status == PT_OK) route->record_size = record_size, *out = route;
+  else pt_free(route);
+  return status;
+}
+
+void pt_route_destroy(pt_route *route) {
+  if (route) pt_route_clear(route);
+  pt_free(route);
+}
+
+pt_status pt_route_deliver(pt_context *ctx, pt_route *route, const void **records, int64_t *count) {
+  const int *ranks = route->ranks.items;
+  pt_status status = PT_OK;
+  for (int64_t k = 0; k < route->ranks.count && status == PT_OK; k++)
+    if (ranks[k] < 0 || ranks[k] >= ctx->ranks)
+      status = PT_FAIL(PT_ERR_INPUT, "a record is for rank %d; give one from 0 to %d", ranks[k],
+                       ctx->ranks - 1);
+  status = pt_route_exchange(ctx, route, status);
+  *records = route->received.items, *count = status == PT_OK ? route->received.count : 0;
+  return status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/integers.h"
 #include "base/memory.h"
+#include "comm/collective.h"
 #include "comm/task.h"
 
 /* Terms of similar size fill only a few neighbouring words of an accumulator, so devices and ranks
@@ -96,12 +97,24 @@ static pt_status create(pt_context *ctx, int first_place, int parts, int capacit
   return status;
 }
 
-pt_status pt_sums_create(pt_context *ctx, int parts, int capacity, pt_sums **out) {
+pt_status pt_sums_create_for_parts(pt_context *ctx, int parts, int capacity, pt_sums **out) {
   return create(ctx, 0, parts, capacity, out);
 }
 
 pt_status pt_sums_create_on_host(pt_context *ctx, int capacity, pt_sums **out) {
   return create(ctx, ctx->devices, 1, capacity, out);
+}
+
+pt_status pt_sums_create(pt_context *ctx, int capacity, pt_sums **out) {
+  pt_sums *sums = NULL;
+  *out = NULL;
+  if (!pt_all_same(ctx, (uint64_t)capacity) || capacity < 1)
+    return PT_FAIL(PT_ERR_INPUT, "the number of sums is wrong; give all ranks the same, from 1 up");
+  const pt_status status =
+      pt_agree(ctx, pt_sums_create_for_parts(ctx, pt_part_count(ctx), capacity, &sums));
+  if (status == PT_OK) *out = sums;
+  else pt_sums_destroy(sums);
+  return status;
 }
 
 void pt_sums_destroy(pt_sums *sums) {

@@ -3,6 +3,7 @@
 #include <omp.h>
 #include <sched.h>
 
+#include "comm/collective.h"
 #include "device/guard.h"
 
 static void announce(const pt_context *ctx, const pt_task *task, int part, bool begins) {
@@ -47,6 +48,10 @@ pt_status pt_run_parts(pt_context *ctx, int parts, const pt_task *task) {
                                                            : run_at_once(ctx, parts, task);
   if (task->timer) pt_timer_add(task->timer, pt_now() - started, task->work);
   return status;
+}
+
+pt_status pt_parts_run(pt_context *ctx, pt_part_task *task, void *user) {
+  return pt_agree(ctx, pt_run_parts(ctx, pt_part_count(ctx), &(pt_task){task, user}));
 }
 
 static void run_beside_errand(pt_context *ctx, int parts, const pt_task *task,

@@ -32,6 +32,6 @@ pt_status pt_warnings_print(pt_context *ctx, pt_warnings *warnings, pt_status st
   if (count > 1) qsort(texts, (size_t)count, sizeof *texts, compare_texts);
   for (int64_t k = 0; k < count; k++)
     if (k == 0 || strcmp(texts[k - 1], texts[k]) != 0) pt_warn(ctx->log, "%s", texts[k]);
-  pt_route_destroy(&warnings->route);
+  pt_route_clear(&warnings->route);
   return status;
 }

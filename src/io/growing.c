@@ -104,8 +104,9 @@ void pt_warn_of_lost_output(FILE *log, const char *path) {
 
 static pt_status resume(const pt_growing_files *all, const entry *e, FILE *log) {
   const length *lengths = all->lengths.items, *then = NULL;
+  const uint64_t key = key_of(all, e);
   for (int64_t k = 0; k < all->lengths.count; k++)
-    if (lengths[k].key == key_of(all, e)) then = &lengths[k];
+    if (lengths[k].key == key) then = &lengths[k];
   const int64_t bytes = bytes_in(e->path);
   if (then && e->file && bytes >= 0 && bytes < then->bytes) pt_warn_of_lost_output(log, e->path);
   if (then && bytes > then->bytes && truncate(e->path, then->bytes) != 0)

@@ -70,7 +70,7 @@ pt_status pt_inputs_end(pt_context *ctx, pt_status status, const char *chief, ui
       status = add_file(path, strcmp(path, chief) == 0, &sum);
   }
   *hash += (uint64_t)pt_total(ctx, (int64_t)sum);
-  pt_route_destroy(&route);
+  pt_route_clear(&route);
   pt_arena_free(&noted.texts);
   pt_list_free(&noted.paths);
   noted.is_on = false, noted.status = PT_OK;

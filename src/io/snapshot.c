@@ -49,8 +49,8 @@ pt_status pt_snapshot_deal(pt_context *ctx, pt_snapshot *shot, const char *name,
   if (from.total != to.total) status = shot->tape.status = PT_ERR_INPUT;
   else pt_shift(ctx, &from, &to, (size_t)width * sizeof(uint64_t), rows->words, words);
 done:
-  pt_layout_destroy(&from);
-  pt_layout_destroy(&to);
+  pt_layout_clear(&from);
+  pt_layout_clear(&to);
   return status;
 }
 

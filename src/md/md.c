@@ -1,6 +1,7 @@
 #include "md/md.h"
 
 #include "md/model/region.h"
+#include "md/modules/legacy.h"
 #include "md/modules/module.h"
 #include "md/output/dump.h"
 #include "md/run/minimize.h"

@@ -5,7 +5,6 @@
 #include <partita/md.h>
 
 #include "comm/collective.h"
-#include "comm/digest.h"
 #include "md/bonded/bonded.h"
 #include "md/model/lattice.h"
 #include "md/model/motion.h"
@@ -16,6 +15,7 @@
 #include "md/part.h"
 #include "md/script/history.h"
 #include "md/script/script.h"
+#include <partita/digest.h>
 
 #define PT_LAST_STEP ((int64_t)1 << 53) /* so that formulas can hold every step */
 enum { PT_MOST_GROUPS = 32, PT_MOST_TYPES = 1 << 15 };
@@ -41,7 +41,7 @@ typedef struct {
   pt_console console;
   pt_script script;
   pt_history history;
-  pt_md_state state;
+  pt_md_info state;
   pt_list skipped; /* of pt_name: what has been skipped with a warning */
   char digest[PT_DIGEST_TEXT_SIZE];
   pt_md_atoms atoms_read;

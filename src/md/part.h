@@ -4,8 +4,10 @@
 #include <partita/md.h>
 
 #include "comm/sum.h"
-#include "device/loops.h"
 #include "md/model/atoms.h"
+#include <partita/loops.h>
+
+#include "numeric/bits.h"
 
 enum { PT_MD_SUMS = 24, PT_LARGEST_FINDINGS = 8 };
 

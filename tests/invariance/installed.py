@@ -36,13 +36,32 @@ class Outside(CommandTest):
         self.assertEqual(self.must(program, ranks=2, **options), expected)
 
 
-class Installed(Outside):
+class WithPrefix(Outside):
     def setUp(self):
         super().setUp()
         self.must("cmake", "--install", BUILD, "--prefix", self.folder / "elsewhere")
         self.prefix = (self.folder / "elsewhere").rename(self.folder / "prefix")
         self.examples = self.prefix / "share/partita/examples"
 
+
+class OwnSolver(WithPrefix):
+    def test_heat(self):
+        program = self.build(
+            f"-DCMAKE_PREFIX_PATH={self.prefix}",
+            language="C",
+            get="find_package(partita REQUIRED)",
+            source=self.examples / "heat.c",
+            targets="partita::partita partita::offload",
+        )
+        self.assertEqual(
+            *(
+                self.must(each, "-n", 13, ranks=ranks)
+                for each, ranks in [(program, 2), (BUILD / "bin/heat", 1)]
+            )
+        )
+
+
+class Installed(WithPrefix):
     def test_find_package(self):
         program = self.build(
             f"-DCMAKE_PREFIX_PATH={self.prefix}",

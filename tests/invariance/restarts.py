@@ -194,6 +194,16 @@ class Md(Restarts, RestartTest):
             else:
                 self.assert_fails(run, 2, "b.data was written again")
 
+    def test_a_later_restart_file_is_not_taken(self):
+        arguments = self.fresh("molecules")
+        later = "restart 2 r.*\nrun 4\nclear\nread_restart r.*\nrestart 2 r.*\nrun 2\n"
+        (self.place / "in.molecules").write_text(MOLECULES.split("run")[0] + later)
+        self.assertEqual(self.stop_soon(*arguments).status, STOPPED)
+        self.assertEqual(self.go(*arguments, "--restart", self.saved).status, 0)
+        self.assert_fails(
+            self.go(*arguments, "--restart", self.saved), 2, "r.6 is not from this run"
+        )
+
     def test_a_lost_file_is_warned_of(self):
         arguments = self.stopped("liquid")
         (self.place / "atoms.txt").unlink()

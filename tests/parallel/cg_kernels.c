@@ -1,7 +1,7 @@
 /* Every storage format and vector unit against plain loops, bit for bit. */
 #include "device/vector_unit.h"
-#include "numeric/exact.h"
 #include "support/matrices.h"
+#include <partita/exact.h>
 
 static const matrix_recipe BANDED = {3000, 1, {1, 14, 196}, 0.9};
 static const matrix_recipe BANDED_WITH_STRAYS = {3000, 1, {1, 2, 50}, 1, .strays = 40, .dense = 1};

@@ -1,7 +1,6 @@
 /* Agreement, layouts, and the exchanges, against what each rank can work out for itself. */
 #include <stdlib.h>
 
-#include "comm/digest.h"
 #include "comm/directory.h"
 #include "comm/halo.h"
 #include "comm/route.h"
@@ -9,6 +8,7 @@
 #include "comm/sum.h"
 #include "device/scan.h"
 #include "support/harness.h"
+#include <partita/digest.h>
 
 TEST(the_lowest_failing_rank_speaks_for_all) {
   const int first = ctx->ranks / 2;
@@ -58,8 +58,8 @@ TEST(weighted_runs_are_balanced_and_cut_at_the_grain) {
   }
   for (int64_t item = 0; item < TOTAL; item++)
     CHECK(pt_layout_owns(&layout, item) == (pt_layout_rank_of(ctx, &layout, item) == ctx->rank));
-  pt_layout_destroy(&given);
-  pt_layout_destroy(&layout);
+  pt_layout_clear(&given);
+  pt_layout_clear(&layout);
 }
 
 TEST(a_shift_keeps_the_global_order) {
@@ -77,8 +77,8 @@ TEST(a_shift_keeps_the_global_order) {
     pt_shift(ctx, &from, &to, sizeof *old, old, moved);
     for (int64_t item = to.begin; item < to.end; item++)
       CHECK(moved[item - to.begin] == 1000 + item);
-    pt_layout_destroy(&from);
-    pt_layout_destroy(&to);
+    pt_layout_clear(&from);
+    pt_layout_clear(&to);
   }
 }
 
@@ -98,7 +98,7 @@ TEST(a_route_delivers_by_sender_and_then_in_order) {
     REQUIRE(route.received.count == count);
     CHECK(memcmp(route.received.items, expected, (size_t)count * sizeof *expected) == 0);
   }
-  pt_route_destroy(&route);
+  pt_route_clear(&route);
 }
 
 static pt_status do_nothing(void *argument, int part) {
@@ -138,8 +138,8 @@ static void check_halo(pt_context *ctx, int64_t grain, int64_t one_in, bool no_o
 
   pt_halo *halo = NULL;
   const pt_task idle = {.run = do_nothing};
-  MUST(pt_halo_create(ctx, &layout, ghosts, &halo));
-  pt_halo_exchange(halo, own, &(pt_halo_tasks){idle, idle, idle, no_overlap});
+  MUST(pt_halo_create_for_ghosts(ctx, &layout, ghosts, &halo));
+  pt_halo_run(halo, own, &(pt_halo_tasks){idle, idle, idle, no_overlap});
   for (int k = 0; k < parts; k++) {
     const int64_t *run = layout.start + layout.first_local + k;
     pt_download(&buffers[k].place, values, buffers[k].data, HALO_ITEMS * sizeof *values);
@@ -149,7 +149,7 @@ static void check_halo(pt_context *ctx, int64_t grain, int64_t one_in, bool no_o
     pt_buffer_destroy(&buffers[k]);
   }
   pt_halo_destroy(halo);
-  pt_layout_destroy(&layout);
+  pt_layout_clear(&layout);
 }
 
 TEST(a_halo_brings_each_ghost_its_owners_value) {
@@ -217,7 +217,7 @@ TEST(an_offered_halo_delivers_each_new_pattern) {
       own[k] = buffers[k].data;
     }
     MUST(pt_halo_replan(halo, &layout, offers, PT_OK));
-    pt_halo_exchange(halo, own, &(pt_halo_tasks){.width = width});
+    pt_halo_run(halo, own, &(pt_halo_tasks){.width = width});
     for (int k = 0; k < parts; k++) {
       pt_download(&buffers[k].place, values, own[k], ROOM * sizeof *values);
       check_offered_ghosts(round, layout.first_local + k, layout.parts, width,
@@ -226,7 +226,7 @@ TEST(an_offered_halo_delivers_each_new_pattern) {
   }
   for (int k = 0; k < parts; k++) pt_buffer_destroy(&buffers[k]);
   pt_halo_destroy(halo);
-  pt_layout_destroy(&layout);
+  pt_layout_clear(&layout);
 }
 
 TEST(a_directory_answers_for_published_keys_alone) {
@@ -277,7 +277,7 @@ TEST(a_scan_gives_the_sums_before) {
 static void check_sums(pt_context *ctx, double big) {
   const int parts = pt_part_count(ctx), all = parts * ctx->ranks;
   pt_sums *sums = NULL;
-  MUST(pt_sums_create(ctx, parts, 2, &sums));
+  MUST(pt_sums_create_for_parts(ctx, parts, 2, &sums));
   for (int round = 0; round < 2; round++) {
     for (int k = 0; k < parts; k++) {
       const int number = ctx->rank * parts + k;

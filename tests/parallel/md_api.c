@@ -34,7 +34,7 @@ static bool file_has(FILE *file, const char *text) {
 TEST(a_new_simulation_is_empty) {
   pt_md *md = start(ctx, "");
   const pt_md_atoms *atoms = NULL;
-  const pt_md_state *state = pt_md_describe(md);
+  const pt_md_info *state = pt_md_describe(md);
   CHECK(state->atoms == 0 && state->steps == 0 && state->neighbor_builds == 0 && state->digest);
   CHECK(pt_md_read_atoms(md, &atoms) == PT_OK && atoms->count == 0);
   CHECK(pt_md_run_text(md, "run 1", NULL) == PT_ERR_INPUT);
@@ -129,7 +129,7 @@ TEST(looking_and_failing_change_nothing) {
     CHECK(pt_md_run_text(troubled, WRONG[k], NULL) == PT_ERR_INPUT);
   MUST(pt_md_run_text(troubled, "run 10", NULL));
 
-  const pt_md_state *state = pt_md_describe(troubled);
+  const pt_md_info *state = pt_md_describe(troubled);
   CHECK(state->atoms == 64 && state->steps == 20 && state->neighbor_builds == 4);
   CHECK(strcmp(state->digest, pt_md_describe(plain)->digest) == 0);
   pt_md_destroy(plain);

@@ -32,8 +32,8 @@ TEST(stops_on_the_way_change_no_bit) {
     for (int stop = 0; stop < 12; stop++)
       MUST(pt_neuro_run(halting, random_between(0.5 * stop, 0.7 * stop)));
     MUST(pt_neuro_run(halting, 1e9));
-    const pt_neuro_state *expected = pt_neuro_describe(straight),
-                         *state = pt_neuro_describe(halting);
+    const pt_neuro_info *expected = pt_neuro_describe(straight),
+                        *state = pt_neuro_describe(halting);
     CHECK(strcmp(state->digest, expected->digest) == 0 && state->spikes == expected->spikes);
     CHECK(fabs(state->time - 8) < 1e-12 && state->steps == llround(8 / state->dt));
     pt_neuro_destroy(straight);
@@ -62,7 +62,7 @@ TEST(each_rank_reads_its_own_cells) {
   MUST(pt_neuro_run(neuro, INFINITY));
   MUST(pt_neuro_read_spikes(neuro, &spikes));
   MUST(pt_neuro_read_voltages(neuro, &cells));
-  const pt_neuro_state *state = pt_neuro_describe(neuro);
+  const pt_neuro_info *state = pt_neuro_describe(neuro);
   CHECK(pt_total(ctx, spikes->count) == 3 && state->spikes == 3);
   for (int64_t k = 0; k < spikes->count; k++)
     CHECK(spikes->node_ids[k] == first + k && spikes->times[k] > 1 + 2 * (double)(first + k));
@@ -72,7 +72,7 @@ TEST(each_rank_reads_its_own_cells) {
 
 TEST(figures_cover_all_nodes) {
   pt_neuro *neuro = create(ctx, "ring:40", 1);
-  const pt_neuro_state *state = pt_neuro_describe(neuro);
+  const pt_neuro_info *state = pt_neuro_describe(neuro);
   for (pt_ordering ordering = PT_ORDERING_AUTO; ordering <= PT_ORDERING_WARP; ordering++) {
     pt_ordering_figures f = PT_ORDERING_FIGURES();
     MUST(pt_neuro_measure_ordering(neuro, ordering, &f));

@@ -3,8 +3,8 @@
 #include <partita/qmc.h>
 #include <unistd.h>
 
+#include "qmc/engine/crowd.h"
 #include "qmc/formats/input.h"
-#include "qmc/run/crowd.h"
 #include "support/harness.h"
 
 /* The pseudopotential is named from there. */
@@ -28,7 +28,7 @@ TEST(stops_on_the_way_change_no_bit_and_another_seed_does) {
     CHECK(pt_qmc_describe(halting)->finished == done);
     MUST(pt_qmc_run(halting, 1));
   }
-  const pt_qmc_state *state = pt_qmc_describe(halting);
+  const pt_qmc_info *state = pt_qmc_describe(halting);
   CHECK(strcmp(state->digest, pt_qmc_describe(straight)->digest) == 0);
   CHECK(strcmp(state->digest, pt_qmc_describe(other)->digest) != 0);
   CHECK(state->sections == 3 && state->finished == 3 && state->seed == 7 && state->electrons == 5);

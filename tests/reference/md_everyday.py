@@ -568,6 +568,14 @@ class Fixes(Everyday):
             ),
         )
 
+    def test_shear_at_constant_pressure(self):
+        upright = crystal("0.1 4.1 0.07 4.07 0.13 4.13", tilt="0 0 0")
+        self.compare(
+            *with_fix(
+                "all deform 1 xy erate 0.3", "", upright, "fix move all npt temp 1 1 0.2 y 0 0 1"
+            )
+        )
+
     def test_a_barostat_flips_the_box(self):
         steep = crystal("0.1 4.1 0.07 4.07 0.13 4.13", tilt="2 0 0")
         ours, _ = self.compare(
@@ -873,6 +881,41 @@ class Analysis(Everyday):
             files=CHAINS,
         )
 
+    def test_bins_in_a_box_that_changes(self):
+        cells, table = "0.1 4.1 0.1 4.1 0.1 4.1", "fix a all ave/chunk 5 4 20 c density/number"
+        squeezed = (
+            crystal(cells),
+            "fix d all deform 1 y erate -0.2\ncompute c all chunk/atom bin/1d x lower 1",
+        )
+        slab = crystal(cells, "p p s"), "compute c all chunk/atom bin/1d z lower 0.25 units reduced"
+        self.compare_each(
+            (*squeezed, f"{table} ave running file a.txt", NVE), (*slab, f"{table} file b.txt", NVE)
+        )
+
+
+class Mistakes(Everyday):
+    def test_what_would_give_wrong_values_is_refused(self):
+        bins = "compute c all chunk/atom bin/1d x lower"
+        metal = solid("fcc 3.615", "eam", "Cu_u3.eam")
+        for lines, phrase in [
+            (f"clear\n{metal}\nwrite_restart a\nclear\nread_restart a\nrun 0", "'pair_style eam'"),
+            ("compute p all property/atom x y\ncompute c all chunk/atom c_p[*]", "one value"),
+            ("fix s left spring couple right 1 0 0 0 1\ngroup right delete", "uses the group"),
+            ("compute m all msd\nreplicate 2 1 1", "after replicate"),
+            ("fix a all ave/atom 1 9 9 x\nrun 7\nwrite_dump all custom a id f_a", "none at step 7"),
+            (
+                f"{bins} 1\nfix a all ave/chunk 1 9 9 c vx\nrun 5\nuncompute c\n{bins} 2\nrun 5",
+                "replaced",
+            ),
+        ]:
+            with self.subTest(phrase):
+                self.assert_fails(self.md(join(CRYSTAL, lines), ranks=3), 2, "in.test:", phrase)
+
+    def test_the_text_of_fix_print_is_checked_first(self):
+        run = self.md(join(CRYSTAL, NVE, 'fix p all print 1 "$(pe:%g) ${later} $(fcm(all,x))"'))
+        self.assert_fails(run, 2, "'fcm'")
+        self.assertEqual(run.tables, [])
+
 
 class Files(Everyday):
     def test_printing_to_files(self):
@@ -967,6 +1010,12 @@ class Files(Everyday):
             (metal, NVE, "write_restart metal*.restart"),
             ("read_restart metal60.restart\npair_style eam\npair_coeff * * Cu_u3.eam", NVE),
             files=CHAINS,
+        )
+
+    def test_a_shrinking_box_after_a_restart(self):
+        self.compare_each(
+            (crystal(boundary="m p s"), "write_restart a.restart"),
+            ("read_restart a.restart", BOX, NVE),
         )
 
     def test_a_restart_file_of_lammps_is_refused(self):

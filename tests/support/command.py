@@ -32,7 +32,7 @@ class Run:
         return [line for line in lines if not re.search(f"%, |{WASTE}", line)]
 
 
-def launch(program, *arguments, ranks=RANKS, env=None, **options):
+def launch(program, *arguments, ranks=RANKS, env=None, timeout=240, **options):
     launcher = [os.environ["PARTITA_MPIEXEC"], "-n", str(ranks)] if ranks > 1 else []
     if "input" not in options:
         options["stdin"] = subprocess.DEVNULL
@@ -42,7 +42,7 @@ def launch(program, *arguments, ranks=RANKS, env=None, **options):
         capture_output=True,
         encoding="utf-8",
         errors="replace",
-        timeout=240,
+        timeout=timeout,
         check=False,
         **options,
     )

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "numeric/bits.h"
 
 /* Couplings between nodes, as row * nodes + column. */
 static void couple(pt_list *pairs, int64_t nodes, int64_t a, int64_t b) {

@@ -129,6 +129,14 @@ run 12
 clear
 read_restart b.restart
 fix move all nve
+fix tie right spring/self 0.5
+run 0
+compute turns all vacf
+variable band atom 5-2*(step>5)
+compute bands all chunk/atom v_band
+fix bands all ave/chunk 1 1 1 bands vx
+run 2
+fix rows all ave/time 1 1 1 f_bands[2] mode vector
 run 2
 clear
 {covalent("sw", "A B")}run 2

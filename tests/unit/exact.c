@@ -1,4 +1,4 @@
-#include "numeric/exact.h"
+#include <partita/exact.h>
 
 #include <float.h>
 

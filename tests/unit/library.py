@@ -20,7 +20,6 @@ SOLVER_PREFIXES = {
 INEXACT = r"(a?(sin|cos|tan)h?|atan2|sincos|(exp|log)(2|10|m1|1p)?|pow|cbrt|hypot|erfc?|[lt]gamma)"
 # The files of md and neuro that call some, all of them outside kernels.
 INEXACT_ON_THE_HOST = {
-    "cells/cutting": "log10|pow",
     "commands/displace": "sin|cos|sincos",
     "commands/renumber": "pow",
     "computes/rdf": "pow",
@@ -29,8 +28,8 @@ INEXACT_ON_THE_HOST = {
     "fixes/box_relax": "log",
     "fixes/chain": "exp",
     "fixes/deform": "sin|cos|sincos|expm1",
+    "model/cutting": "log10|pow",
     "model/lattice": "pow",
-    "model/scatter": "pow",
     "model/stream": "log",
     "pairs/lennard_jones": "pow",
     "pairs/pair": "pow",

@@ -125,7 +125,7 @@ pt_status pt_cg_assemble(pt_context *ctx, const pt_cg_entry_source *source, pt_c
   status = pt_agree(ctx, make_rows(&a, source, input));
 done:
   pt_progress_end(&progress);
-  pt_route_destroy(&a.route);
+  pt_route_clear(&a.route);
   pt_cg_entries_free(&a.kept);
   return status;
 }

@@ -54,7 +54,7 @@ done:
     pt_cg_csr_free(&input.rows);
     pt_free(matrix);
   }
-  pt_layout_destroy(&input.layout);
+  pt_layout_clear(&input.layout);
   pt_timer_stop(pt_timer_named(&ctx->timers, "read"), started);
   return status;
 }
@@ -88,7 +88,7 @@ pt_status pt_cg_read_vectors(pt_context *ctx, const char *path, int64_t rows, in
       values[read->columns[at] * rows + row] = read->values[at];
 done:
   pt_cg_csr_free(&input.rows);
-  pt_layout_destroy(&input.layout);
+  pt_layout_clear(&input.layout);
   pt_timer_stop(pt_timer_named(&ctx->timers, "read"), started);
   return status;
 }

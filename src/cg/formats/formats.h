@@ -2,7 +2,7 @@
  * others' are {0}. */
 #pragma once
 
-#include "cg/csr.h"
+#include "cg/model/csr.h"
 #include "comm/layout.h"
 #include "io/reader.h"
 

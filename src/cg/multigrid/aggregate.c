@@ -3,6 +3,7 @@
  * node that is left joins the neighbour to which it is most strongly linked. */
 #include "cg/multigrid/setup.h"
 #include "comm/collective.h"
+#include "numeric/bits.h"
 
 /* A link is strong from this share of the strongest at one of its ends. */
 static const double STRONG = 0.12;
@@ -32,7 +33,7 @@ typedef struct {
 
 static void share(const graph *g, double *values) {
   double *own = values + g->places.lower;
-  pt_halo_exchange(g->halo, &own, &(pt_halo_tasks){0});
+  pt_halo_run(g->halo, &own, &(pt_halo_tasks){0});
 }
 
 static inline double strength_of(const graph *g, int64_t place, int32_t other, double value) {
@@ -186,7 +187,7 @@ static void free_graph(graph *g) {
                           g->lists[0],          g->lists[1]};
   for (size_t k = 0; k < PT_COUNT_OF(arrays); k++) pt_free(arrays[k]);
   pt_halo_destroy(g->halo);
-  pt_layout_destroy(&g->ranks);
+  pt_layout_clear(&g->ranks);
 }
 
 pt_status pt_cg_aggregate(const pt_cg_fine *fine, pt_cg_aggregates *aggregates) {

@@ -1,8 +1,9 @@
 /* The top of the spectrum of D^-1 A: the lower of Gershgorin's bound, and a few steps of CG with a
  * margin. */
 #include "cg/multigrid/setup.h"
-#include "cg/spectrum.h"
+#include "cg/run/spectrum.h"
 #include "comm/collective.h"
+#include "numeric/bits.h"
 
 enum { STEPS = 10 };
 static const double MARGIN = 1.1;

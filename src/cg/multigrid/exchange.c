@@ -72,7 +72,7 @@ pt_status pt_cg_transpose(const pt_cg_sparse *matrix, pt_cg_csr *transposed) {
   PT_TRY(pt_route_exchange(matrix->ctx, &route, PT_OK));
   status = pt_agree(matrix->ctx, fill_transposed(matrix, &route.received, transposed));
 done:
-  pt_route_destroy(&route);
+  pt_route_clear(&route);
   return status;
 }
 
@@ -120,8 +120,8 @@ pt_status pt_cg_widen(const pt_cg_sparse *matrix, const pt_cg_numbering *rows,
   PT_TRY(pt_route_exchange(ctx, &answers, PT_OK));
   status = pt_agree(ctx, keep_answers(matrix, &rows->ghosts, &answers.received, wide));
 done:
-  pt_route_destroy(&requests);
-  pt_route_destroy(&answers);
+  pt_route_clear(&requests);
+  pt_route_clear(&answers);
   return status;
 }
 

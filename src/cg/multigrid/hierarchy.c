@@ -194,7 +194,7 @@ void pt_cg_multigrid_destroy(pt_cg_multigrid *multigrid) {
     pt_cg_operator_destroy(&level->own);
     pt_cg_operator_destroy(&level->restriction);
     pt_cg_operator_destroy(&level->prolongation);
-    pt_layout_destroy(&level->layout);
+    pt_layout_clear(&level->layout);
   }
   pt_free(multigrid);
 }

@@ -4,7 +4,7 @@
  * cut: choices go by global ids, and sums run in their order. */
 #pragma once
 
-#include "cg/operator.h"
+#include "cg/engine/operator.h"
 
 enum { PT_CG_MOST_LEVELS = 24 };
 

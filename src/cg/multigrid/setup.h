@@ -2,8 +2,8 @@
  * give after a failure too. */
 #pragma once
 
+#include "cg/engine/operator.h"
 #include "cg/multigrid/sparse.h"
-#include "cg/operator.h"
 
 /* A level, as the stages see it. */
 typedef struct {

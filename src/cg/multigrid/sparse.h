@@ -1,8 +1,8 @@
 /* Sparse matrices over ranks, for building a multigrid. Columns are global, and rise. */
 #pragma once
 
-#include "cg/csr.h"
-#include "cg/rows.h"
+#include "cg/model/csr.h"
+#include "cg/model/rows.h"
 
 /* This rank's rows, which it does not own. */
 typedef struct {

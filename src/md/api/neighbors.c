@@ -92,7 +92,7 @@ pt_status pt_md_find_neighbors(pt_context *ctx, const pt_md_points *points, pt_m
   if (status == PT_OK) status = find_pairs(md, &chosen, &route);
   pt_md_destroy(md);
   if (status == PT_OK) status = pt_agree(ctx, lay_out(&route.received, chosen.count, &lists));
-  pt_route_destroy(&route);
+  pt_route_clear(&route);
   if (status != PT_OK) pt_md_neighbors_destroy((pt_md_neighbors *)lists);
   *out = status == PT_OK ? (pt_md_neighbors *)lists : NULL;
   return status;

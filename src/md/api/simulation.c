@@ -101,7 +101,7 @@ pt_status pt_md_evaluate(pt_md *md, const char *formula, double *value) {
   return status;
 }
 
-const pt_md_state *pt_md_describe(pt_md *md) {
+const pt_md_info *pt_md_describe(pt_md *md) {
   const pt_view atoms = pt_view_of(&md->store);
   const pt_box *box = &md->box;
   pt_digest digest = {0};

@@ -1,10 +1,10 @@
 /* Bond and angle styles, and what the script has set for the chosen ones. */
 #pragma once
 
-#include "device/loops.h"
 #include "device/vector_unit.h"
 #include "md/lists/sites.h"
 #include "md/script/args.h"
+#include <partita/loops.h>
 
 /* The first so many of pt_term_kind have styles. */
 enum { PT_BONDED_KINDS = 2, PT_BONDED_VALUES = 4 };

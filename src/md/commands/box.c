@@ -3,6 +3,7 @@
 #include "md/engine/engine.h"
 #include "md/model/region.h"
 #include "md/model/reshape.h"
+#include "md/modules/legacy.h"
 
 pt_status pt_take_type_counts(const pt_md *md, pt_args *args, const char *prefix,
                               int counts[1 + PT_TERM_KINDS]) {
@@ -155,7 +156,19 @@ static pt_status make_copies(pt_md *md, const replication *plan, const pt_atoms 
   return PT_OK;
 }
 
+static pt_status refuse_kept_values(const pt_md *md) {
+  for (int64_t k = 0; k < pt_module_count(md); k++) {
+    const pt_module *module = pt_any_module(md, k);
+    if (module->column && (k < md->fixes.count || !module->has_atom_values))
+      return PT_FAIL(PT_ERR_INPUT, "'%s' keeps values for each atom; define it after replicate",
+                     module->id.text);
+  }
+  return PT_OK;
+}
+
 static pt_status run_replicate(pt_md *md, pt_args *args) {
+  PT_PASS(refuse_kept_values(md));
+  pt_forget_legacies(md);
   replication plan = {md->box, .copies = 1};
   pt_box *box = &md->box;
   for (int k = 0; k < 3; k++) {

@@ -14,7 +14,8 @@ typedef struct {
   pt_status (*run)(pt_md *md, pt_args *args);      /* NULL for a hint */
   pt_status (*check)(pt_args *args);               /* local: what the usage cannot say; or NULL */
   pt_status (*rehearse)(pt_md *md, pt_args *args); /* in place of `run`; or NULL */
-  bool only_moves_atoms; /* or the box and the step, or writes them; so a replay skips it */
+  bool only_moves_atoms;   /* or the box and the step, or writes them; so a replay skips it */
+  void (*skip)(pt_md *md); /* local: what else it does, for a replay that skips it; or NULL */
 } pt_command;
 
 /* Each ends with {0}. */

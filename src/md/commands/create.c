@@ -149,8 +149,8 @@ static pt_status run_create_atoms(pt_md *md, pt_args *args) {
     *(int64_t *)pt_row(table, PT_SEQUENCE, i) = spans[PT_SEQUENCE_SPAN] + made++;
     ((pt_identity *)pt_row(table, PT_IDENTITY, i))->id = spans[PT_ID_SPAN] + made;
   }
-  for (int64_t k = -md->fixes.count; k < md->computes.count; k++) {
-    pt_module *module = k < 0 ? pt_module_at(&md->fixes, -1 - k) : pt_module_at(&md->computes, k);
+  for (int64_t k = 0; k < pt_module_count(md); k++) {
+    pt_module *module = pt_any_module(md, k);
     if (module->style->adopt) module->style->adopt(md, module, old);
   }
   pt_recount(md);

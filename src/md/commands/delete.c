@@ -4,7 +4,8 @@
 #include "comm/directory.h"
 #include "md/commands/command.h"
 #include "md/engine/overlap.h"
-#include "md/model/scatter.h"
+#include "md/model/lots.h"
+#include "md/model/region.h"
 #include "md/model/spread.h"
 
 static pt_status thin_out(pt_md *md, pt_args *args, bool *picked) {

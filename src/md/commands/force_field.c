@@ -22,7 +22,7 @@ static pt_status run_pair_style(pt_md *md, pt_args *args) {
   pt_pair_setup *setup = &md->pair;
   const pt_pair_style *style = pt_find_pair_style(pt_take_style(args).text);
   if (style != setup->style) pt_pair_setup_destroy(setup);
-  setup->style = style;
+  setup->style = style, setup->awaited = NULL;
   setup->ignores_values = pt_has_option(args, "nocoeff");
   for (int k = 0; style && k < style->cutoffs; k++)
     setup->cutoffs[k] = pt_more(args) ? pt_take_at_least(args, "a cutoff", 0) : setup->cutoffs[0];

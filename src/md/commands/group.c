@@ -118,8 +118,8 @@ static pt_status join_group(pt_md *md, const pt_name *name, const selection *pic
 static bool is_in_use(const pt_md *md, uint32_t group) {
   const pt_exclusions *exclusions = &md->neighbor.exclusions;
   uint32_t used = 0;
-  for (int64_t k = 0; k < md->fixes.count; k++) used |= pt_module_at(&md->fixes, k)->group;
-  for (int64_t k = 0; k < md->computes.count; k++) used |= pt_module_at(&md->computes, k)->group;
+  for (int64_t k = 0; k < pt_module_count(md); k++)
+    used |= pt_any_module(md, k)->group | pt_any_module(md, k)->other_group;
   for (int64_t k = 0; k < md->dumps.count; k++) used |= ((const pt_dump *)md->dumps.items)[k].group;
   for (int k = 0; k < exclusions->count; k++)
     used |= exclusions->rules[k].first | exclusions->rules[k].second;

@@ -1,6 +1,7 @@
 /* The commands for fixes and computes. */
 #include "md/commands/command.h"
 #include "md/modules/thermometer.h"
+#include "md/script/words.h"
 
 static bool is_for_fix(const pt_args *args) { return strstr(args->words[0], "fix"); }
 
@@ -64,6 +65,7 @@ static pt_status run_compute_modify(pt_md *md, pt_args *args) {
 }
 
 static pt_status rehearse_fix(pt_md *md, pt_args *args) {
+  if (pt_same(args->words[3], "print")) PT_PASS(pt_agree(md->ctx, pt_check_uses(args->words[5])));
   return pt_foresee_output(md, pt_text_or(args, "append", ""), true);
 }
 

@@ -1,4 +1,5 @@
 #include "md/commands/command.h"
+#include "md/modules/legacy.h"
 #include "md/output/dump.h"
 #include "md/run/minimize.h"
 
@@ -32,11 +33,12 @@ static pt_status run_reset_timestep(pt_md *md, pt_args *args) {
   return PT_OK;
 }
 
-const pt_command PT_RUN_COMMANDS[] = {
-    {"run", "%N { post ?yes/no | upto }", PT_AFTER_BOX, run_run, .only_moves_atoms = true},
-    {"run_style", "verlet|verlet/kk"},
-    {"minimize", "#ETOL #FTOL %ITERATIONS %EVALUATIONS", PT_AFTER_BOX, run_minimize,
-     .only_moves_atoms = true},
-    {"min_style", "cg|fire", PT_ANY_TIME, run_min_style},
-    {"reset_timestep", "%N", PT_ANY_TIME, run_reset_timestep},
-    {0}};
+const pt_command PT_RUN_COMMANDS[] = {{"run", "%N { post ?yes/no | upto }", PT_AFTER_BOX, run_run,
+                                       .only_moves_atoms = true, .skip = pt_forget_legacies},
+                                      {"run_style", "verlet|verlet/kk"},
+                                      {"minimize", "#ETOL #FTOL %ITERATIONS %EVALUATIONS",
+                                       PT_AFTER_BOX, run_minimize, .only_moves_atoms = true,
+                                       .skip = pt_forget_legacies},
+                                      {"min_style", "cg|fire", PT_ANY_TIME, run_min_style},
+                                      {"reset_timestep", "%N", PT_ANY_TIME, run_reset_timestep},
+                                      {0}};

@@ -1,6 +1,7 @@
 /* The command set. */
 #include "md/commands/command.h"
-#include "md/model/scatter.h"
+#include "md/model/lots.h"
+#include "md/model/region.h"
 #include "md/model/stream.h"
 #include "md/script/formula.h"
 

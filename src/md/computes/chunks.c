@@ -23,9 +23,10 @@ static void take_layers(const pt_md *md, pt_args *args, pt_xyz units, pt_layers 
       layers->bounds[end] = pt_is_number(args->words[word + 2 + end], &bound) ? bound : NAN;
     }
   }
-  for (int end = 0; end < 2; end++)
-    layers->clamps[end] = pt_option_is(args, "discard", "no") ||
-                          (isnan(layers->bounds[end]) && !pt_option_is(args, "discard", "yes"));
+  /* Under 'discard mixed', lmp keeps only the atoms below a box's lower face. */
+  layers->clamps[1] = pt_option_is(args, "discard", "no");
+  layers->clamps[0] =
+      layers->clamps[1] || (isnan(layers->bounds[0]) && !pt_option_is(args, "discard", "yes"));
 }
 
 static pt_status take_style(const pt_md *md, pt_chunks *self, pt_args *args) {
@@ -60,6 +61,8 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
   pt_chunks *self = (pt_chunks *)module;
   PT_PASS(pt_give_atom_values(md, module, 1));
   PT_PASS(pt_agree(md->ctx, take_style(md, self, args)));
+  if (self->source.count > 1)
+    return PT_FAIL(PT_ERR_INPUT, "chunks come from one value; give one index");
   self->numbers_once = pt_option_is(args, "ids", "once");
   if (pt_has_option(args, "nchunk")) self->counts_once = pt_option_is(args, "nchunk", "once");
   self->counts_once |= self->numbers_once;
@@ -128,6 +131,13 @@ static void sort_into_chunks(pt_view atoms, const void *argument) {
   });
 }
 
+static double bin_volume(const pt_md *md, const pt_chunks *chunks) {
+  double volume = pt_volume(&md->box);
+  for (const pt_layers *each = chunks->layers; each < chunks->layers + chunks->dimensions; each++)
+    volume *= each->width / (chunks->is_reduced ? 1 : pt_edges_of(&md->box).length.at[each->axis]);
+  return volume;
+}
+
 static pt_status count_chunks(pt_md *md, pt_chunks *self) {
   const pt_column *source = self->source.items;
   double count = 1;
@@ -150,6 +160,7 @@ static pt_status count_chunks(pt_md *md, pt_chunks *self) {
     return PT_FAIL(PT_ERR_INPUT, "there would be %g chunks, and the limit is %d; make fewer", count,
                    MOST_CHUNKS);
   self->count = (int64_t)count;
+  self->volume = bin_volume(md, self);
   return PT_OK;
 }
 
@@ -170,6 +181,7 @@ static void carry(pt_md *md, pt_module *module, pt_tape *tape) {
   pt_chunks *self = (pt_chunks *)module;
   (void)md;
   PT_CARRY(tape, self->count);
+  PT_CARRY(tape, self->volume);
   PT_CARRY(tape, self->locks);
   for (int k = 0; k < self->dimensions; k++) {
     PT_CARRY(tape, self->layers[k].start);
@@ -199,10 +211,7 @@ pt_status pt_find_chunks(const pt_md *md, const char *id, pt_chunks **chunks) {
 }
 
 double pt_chunk_volume(const pt_md *md, const pt_chunks *chunks) {
-  double volume = pt_volume(&md->box);
-  for (const pt_layers *each = chunks->layers; each < chunks->layers + chunks->dimensions; each++)
-    volume *= each->width / (chunks->is_reduced ? 1 : pt_edges_of(&md->box).length.at[each->axis]);
-  return volume;
+  return chunks->dimensions && !chunks->is_reduced ? chunks->volume : bin_volume(md, chunks);
 }
 
 double pt_chunk_coordinate(const pt_chunks *chunks, int64_t chunk, int dimension) {

@@ -22,13 +22,15 @@ typedef struct {
   pt_list source; /* of one pt_column */
   bool counts_once, numbers_once, keeps_outliers;
   int64_t count; /* 0 until it is measured */
+  double volume; /* of a bin then */
   int64_t locks; /* of averages that need the count to stay */
 } pt_chunks;
 
 /* All are local. */
 pt_status pt_find_chunks(const pt_md *md, const char *id, pt_chunks **chunks);
 
-/* The whole box's, unless they are bins. */
+/* The whole box's, unless they are bins. As in lmp, those keep the volume that they were laid out
+ * with, unless they are in fractions. */
 double pt_chunk_volume(const pt_md *md, const pt_chunks *chunks);
 
 /* A coordinate of the middle of a bin, which is counted from 0. */

@@ -3,7 +3,6 @@
 
 typedef struct {
   pt_module module;
-  uint32_t others;
   int count;
   pt_range types[PT_MOST_COLUMNS];
 } coordination;
@@ -12,7 +11,7 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
   coordination *self = (coordination *)module;
   args->next++;
   module->sight = pt_take_positive(args, "a cutoff");
-  self->others = pt_take_if(args, "group") ? pt_take_group(md, args) : 1;
+  self->module.other_group = pt_take_if(args, "group") ? pt_take_group(md, args) : 1;
   if (!pt_more(args)) self->types[self->count++] = (pt_range){1, PT_MOST_TYPES};
   while (pt_more(args) && self->count < PT_MOST_COLUMNS)
     self->types[self->count++] = pt_take_atom_types(md, args);
@@ -23,7 +22,7 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
 static void look(void *compute, const pt_surroundings *atom) {
   const coordination *self = compute;
   for (const pt_sighting *one = atom->neighbors; one < atom->neighbors + atom->count; one++)
-    for (int k = 0; k < self->count && one->who.groups & self->others; k++)
+    for (int k = 0; k < self->count && one->who.groups & self->module.other_group; k++)
       atom->values[k] +=
           one->who.type >= self->types[k].first && one->who.type <= self->types[k].last;
 }

@@ -198,7 +198,7 @@ pt_status pt_domain_create(pt_context *ctx, pt_domain *domain, int parts, const 
 }
 
 void pt_domain_destroy(pt_domain *domain) {
-  pt_layout_destroy(&domain->layout);
+  pt_layout_clear(&domain->layout);
   pt_free(domain->cuts);
   pt_free(domain->weight_before);
 }

@@ -45,7 +45,7 @@ static pt_status allocate(pt_md *md, int parts, int64_t **weights) {
   PT_PASS(PT_NEW(engine->exchanged, parts));
   PT_PASS(pt_halo_create_empty(ctx, parts, pt_has_triplets(md) ? PT_PAIR_TALLIES : PT_SITE_DOUBLES,
                                &engine->halo));
-  PT_PASS(pt_sums_create(ctx, parts, PT_MD_SUMS, &sums));
+  PT_PASS(pt_sums_create_for_parts(ctx, parts, PT_MD_SUMS, &sums));
   md->sums = sums;
   PT_PASS(PT_NEW(fresh, parts));
   md->parts = fresh;
@@ -217,7 +217,7 @@ static pt_status take_down(pt_md *md) {
   if (md->sums != md->store_sums) pt_sums_destroy(md->sums);
   pt_domain_destroy(&engine->domain);
   pt_halo_destroy(engine->halo);
-  pt_route_destroy(&engine->migrants);
+  pt_route_clear(&engine->migrants);
   pt_pair_tables_destroy(&engine->pair);
   pt_free(engine->work);
   pt_free(engine->offers);

@@ -173,7 +173,7 @@ pt_status pt_consign_far_members(pt_md *md) {
   PT_TRY(pt_agree(md->ctx, fill_orders(md, &job.orders.received)));
   engine->ghost_reach = fmax(engine->ghost_reach, 1.1 * pt_largest(md->ctx, job.longest));
 done:
-  pt_route_destroy(&job.orders);
+  pt_route_clear(&job.orders);
   pt_free(addresses);
   pt_list_free(&open);
   return status;

@@ -175,7 +175,7 @@ static void exchange(pt_md *md, size_t array, pt_halo_tasks tasks) {
   for (int k = 0; k < md->part_count; k++)
     engine->exchanged[k] =
         ((const pt_buffer *)((const char *)&engine->work[k].sites + array))->data;
-  pt_halo_exchange(engine->halo, engine->exchanged, &tasks);
+  pt_halo_run(engine->halo, engine->exchanged, &tasks);
 }
 
 void pt_exchange_sites(pt_md *md, pt_halo_tasks tasks) {

@@ -86,6 +86,6 @@ pt_status pt_doom_overlapping(pt_md *md, double distance, uint32_t group, uint32
     if (is_doomed[i]) atoms.identity[i].groups = 0;
   pt_free(is_doomed);
   pt_list_free(&suspects);
-  pt_route_destroy(&s.pairs);
+  pt_route_clear(&s.pairs);
   return status;
 }

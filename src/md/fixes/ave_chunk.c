@@ -219,7 +219,8 @@ static pt_status sample(pt_md *md, pt_module *module) {
   pt_chunks *chunks = NULL;
   if (!pt_sample_is_due(md, &self->sampling)) return PT_OK;
   PT_PASS(pt_find_chunks(md, self->chunks.text, &chunks));
-  if (chunks->dimensions != module->columns - self->sources.count)
+  if (chunks->dimensions != module->columns - self->sources.count ||
+      (self->locks && !chunks->locks))
     return PT_FAIL(PT_ERR_INPUT, "the chunks of fix %s have been replaced; define it again",
                    module->id.text);
   PT_PASS(pt_measure(md, &chunks->module));

@@ -70,8 +70,10 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
     module->box_parts |= (unsigned)(self->paths[k].style != STAYS) << k;
     followers += self->paths[k].style == VOLUME;
   }
-  if (followers && (self->flows || followers == __builtin_popcount(module->box_parts & 7)))
-    PT_REJECT(args, "'volume' needs another length that changes, and not 'remap v'; correct that");
+  if (followers && self->flows)
+    PT_REJECT(args, "'volume' is not supported with 'remap v'; use 'remap x'");
+  if (followers && followers == __builtin_popcount(module->box_parts & 7))
+    PT_REJECT(args, "'volume' needs another length that changes; give one");
   return PT_OK;
 }
 

@@ -46,6 +46,9 @@ pt_status pt_take_load(const pt_md *md, pt_args *args, bool varies, pt_module *f
   }
   check(md, args, load);
   for (int k = 0; k < PT_TENSOR; k++) fix->box_parts |= (unsigned)load->holds[k] << k;
+  pt_box box = md->box;
+  for (int k = 3; k < PT_TENSOR; k++)
+    load->scales[k] = !load->holds[k] && *pt_tilt_of(&box, k) != 0;
   load->axes = load->holds[0] + load->holds[1] + load->holds[2];
   load->centre = pt_times(0.5, pt_plus(md->box.lo, md->box.hi));
   if (!fix->box_parts)
@@ -134,7 +137,7 @@ void pt_load_stretch(const pt_load *load, int axis, double factor, pt_box *box) 
   box->lo.at[axis] = (box->lo.at[axis] - centre) * factor + centre;
   box->hi.at[axis] = (box->hi.at[axis] - centre) * factor + centre;
   for (int k = 3; k < PT_TENSOR; k++)
-    if (pt_second_axis(k) == axis && !load->holds[k]) *pt_tilt_of(box, k) *= factor;
+    if (pt_second_axis(k) == axis && load->scales[k]) *pt_tilt_of(box, k) *= factor;
 }
 
 void pt_load_carry(const pt_md *md, pt_load *load, pt_tape *tape) {

@@ -7,8 +7,9 @@
 /* Starts as {0}, which holds nothing. */
 typedef struct {
   bool holds[PT_TENSOR], coupled[3];
-  bool by_axis; /* the script names single components */
-  int axes;     /* how many of the first three it holds */
+  bool scales[PT_TENSOR]; /* a tilt that keeps its share of its edge */
+  bool by_axis;           /* the script names single components */
+  int axes;               /* how many of the first three it holds */
   double starts[PT_TENSOR], stops[PT_TENSOR], dampings[PT_TENSOR];
   double targets[PT_TENSOR], mean_target;
   pt_xyz centre;
@@ -39,7 +40,7 @@ pt_status pt_load_excess(pt_md *md, const pt_load *load, pt_thermometer *meter,
 /* The work done against it since the reference. */
 double pt_load_energy(const pt_md *md, const pt_load *load);
 
-/* Scales an axis about the centre. Tilts that are not held keep their share of that edge. */
+/* Scales an axis about the centre, with the tilts that are not held, and were not 0 at first. */
 void pt_load_stretch(const pt_load *load, int axis, double factor, pt_box *box);
 
 void pt_load_carry(const pt_md *md, pt_load *load, pt_tape *tape);

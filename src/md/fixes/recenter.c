@@ -4,7 +4,6 @@
 
 typedef struct {
   pt_module module;
-  uint32_t moved;
   enum { FREE, AS_AT_FIRST, GIVEN } ways[3];
   bool in_fractions;
   pt_xyz target;
@@ -21,7 +20,7 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
     if (self->ways[k] == GIVEN)
       self->target.at[k] = units.at[k] * pt_take_number(args, "a coordinate");
   }
-  self->moved = pt_seek(args, "shift") ? pt_take_group(md, args) : module->group;
+  self->module.other_group = pt_seek(args, "shift") ? pt_take_group(md, args) : module->group;
   module->has_scalar = module->scalar.extensive = true;
   return pt_shape_values(md, module, 3, 0, true);
 }
@@ -49,7 +48,7 @@ static void move(pt_view atoms, const void *argument) {
 static pt_status recentre(pt_md *md, pt_module *module) {
   const anchor *self = (const anchor *)module;
   const pt_xyz centre = pt_centre_of_mass(md, module->group);
-  shift all = {self->moved};
+  shift all = {self->module.other_group};
   pt_xyz lo, hi;
   pt_box_bounds(&md->box, &lo, &hi);
   for (int k = 0; k < 3; k++) {

@@ -5,15 +5,14 @@
 
 typedef struct {
   pt_module module;
-  uint32_t partner; /* or 0 */
   double stiffness, length;
   pt_xyz point, axes;
 } spring;
 
 static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
   spring *self = (spring *)module;
-  if (!pt_take_if(args, "tether")) args->next++, self->partner = pt_take_group(md, args);
-  if (self->partner == module->group)
+  if (!pt_take_if(args, "tether")) args->next++, self->module.other_group = pt_take_group(md, args);
+  if (self->module.other_group == module->group)
     PT_REJECT(args, "a spring cannot couple a group to itself; name another");
   self->stiffness = pt_take_number(args, "a force constant");
   for (int k = 0; k < 3; k++) {
@@ -45,13 +44,14 @@ static void share_out(pt_md *md, uint32_t group, pt_xyz force) {
 
 static pt_status after_forces(pt_md *md, pt_module *module) {
   const spring *self = (const spring *)module;
-  const pt_xyz end =
-      self->partner ? pt_minus(pt_centre_of_mass(md, self->partner), self->point) : self->point;
+  const pt_xyz end = self->module.other_group
+                         ? pt_minus(pt_centre_of_mass(md, self->module.other_group), self->point)
+                         : self->point;
   const pt_xyz way = pt_scaled(self->axes, pt_minus(end, pt_centre_of_mass(md, module->group)));
   const double distance = fmax(sqrt(pt_dot(way, way)), 1e-10), stretch = distance - self->length;
   const pt_xyz force = pt_times(self->stiffness * stretch / distance, way);
   share_out(md, module->group, force);
-  if (self->partner) share_out(md, self->partner, pt_times(-1, force));
+  if (self->module.other_group) share_out(md, self->module.other_group, pt_times(-1, force));
   pt_set_values(module, (double[]){force.at[0], force.at[1], force.at[2],
                                    copysign(sqrt(pt_dot(force, force)), stretch)});
   module->scalar.value = 0.5 * self->stiffness * stretch * stretch;

@@ -5,6 +5,7 @@
 #include "io/snapshot.h"
 #include "md/formats/system_tape.h"
 #include "md/model/spread.h"
+#include "md/modules/legacy.h"
 #include "md/modules/module.h"
 
 static const char SOLVER[] = "md-system";
@@ -16,12 +17,14 @@ static pt_name carried_name(pt_tape *tape, const char *text) {
   return name;
 }
 
-/* As in lmp, a style that has files is not kept. */
+/* As in lmp, of a style that has files only the name is kept. */
 static void carry_pair_style(pt_pair_setup *pair, pt_tape *tape) {
-  const pt_pair_style *style = pt_find_pair_style(
-      carried_name(tape, pair->style && !pair->style->read ? pair->style->name : "").text);
+  const char *name = pair->style ? pair->style->name : pair->awaited;
+  const pt_pair_style *style = pt_find_pair_style(carried_name(tape, name ? name : "").text);
   if (!style) return;
   if (tape->is_read) pt_pair_setup_destroy(pair);
+  if (tape->is_read && style->read) pair->awaited = style->name;
+  if (style->read) return;
   pair->style = style;
   PT_CARRY(tape, pair->cutoffs);
   PT_CARRY_NARROW(tape, pair->shift);
@@ -106,7 +109,7 @@ pt_status pt_write_restart(pt_md *md, const char *pattern) {
   PT_TRY(pt_atoms_sort(md->ctx, &copy, NULL, NULL));
   PT_TRY(pt_agree(md->ctx, add_columns(&copy, &shot)));
   PT_TRY(pt_snapshot_write(md->ctx, path.text, &shot));
-  status = pt_history_note_output(md, path.text, !md->engine);
+  status = pt_history_note_output(md, path.text, true);
 done:
   pt_atoms_clear(&copy);
   pt_snapshot_destroy(&shot);
@@ -118,7 +121,8 @@ pt_status pt_write_planned_restart(pt_md *md) {
   return pt_write_restart(md, plan->paths[plan->paths[1] ? plan->written++ % 2 : 0]);
 }
 
-static void find_latest(const char *pattern, pt_path *path) {
+/* Of the files that fit a pattern, the one with the highest step; or only of the script's own. */
+static void find_latest(const pt_md *md, const char *pattern, bool only_own, pt_path *path) {
   const char *star = strchr(pattern, '*');
   glob_t found = {0};
   int64_t latest = -1, step = 0;
@@ -127,7 +131,7 @@ static void find_latest(const char *pattern, pt_path *path) {
   for (size_t k = 0; star && k < found.gl_pathc; k++) {
     const char *name = found.gl_pathv[k];
     pt_name digits;
-    if (strlen(name) < strlen(pattern)) continue;
+    if (strlen(name) < strlen(pattern) || (only_own && !pt_history_has_written(md, name))) continue;
     snprintf(digits.text, sizeof digits.text, "%.*s", (int)(strlen(name) - strlen(pattern) + 1),
              name + (star - pattern));
     if (!pt_is_integer(digits.text, &step) || step <= latest) continue;
@@ -151,11 +155,23 @@ static pt_status refuse_if_from_lammps(const char *path) {
                  path, path);
 }
 
+/* The job that wrote the checkpoint may have gone on, and left later files. */
+static pt_status choose_file(const pt_md *md, const char *pattern, pt_path *path) {
+  pt_path own;
+  find_latest(md, pattern, false, path);
+  find_latest(md, pattern, true, &own);
+  if (!md->session.history.is_restarted || pt_same(own.text, pattern) ||
+      pt_same(own.text, path->text))
+    return refuse_if_from_lammps(path->text);
+  return PT_FAIL(PT_ERR_INPUT,
+                 "%s is not from this run as it was saved; remove the files that follow %s",
+                 path->text, own.text);
+}
+
 static pt_status load(pt_md *md, const char *pattern, pt_path *path, pt_snapshot *shot) {
   pt_context *ctx = md->ctx;
-  if (ctx->rank == 0) find_latest(pattern, path);
+  PT_PASS(pt_agree(ctx, ctx->rank == 0 ? choose_file(md, pattern, path) : PT_OK));
   pt_broadcast(ctx, path, sizeof *path);
-  PT_PASS(pt_agree(ctx, ctx->rank == 0 ? refuse_if_from_lammps(path->text) : PT_OK));
   PT_PASS(pt_snapshot_read(ctx, path->text, shot));
   if (pt_same(shot->solver, SOLVER)) return PT_OK;
   return PT_FAIL(PT_ERR_INPUT, "%s is not from write_restart; give a checkpoint to --restart",
@@ -203,6 +219,7 @@ pt_status pt_read_restart(pt_md *md, const char *pattern) {
   if (!strchr(pattern, '*')) PT_TRY(pt_history_confirm_file(md, pattern));
   PT_TRY(pt_history_keep_words(md, &shot.tape.words));
   PT_TRY(carry_settings(md, &shot.tape));
+  pt_box_set_margin(&md->box);
   PT_TRY(pt_agree(md->ctx, inherit_all(md, &shot.tape)));
   if (!pt_replays(md)) PT_TRY(pt_agree(md->ctx, fill_store(md, &shot)));
   pt_recount(md);

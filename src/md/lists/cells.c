@@ -1,7 +1,7 @@
 #include "md/lists/cells.h"
 
-#include "device/loops.h"
 #include "device/scan.h"
+#include <partita/loops.h>
 
 pt_grid pt_grid_for(const pt_list_rules *rules, int64_t count, int slices) {
   pt_grid grid = {.origin = rules->lowest, .cells = {1, 1, 1}};

@@ -1,7 +1,7 @@
 #include "md/lists/full_list.h"
 
 #include "base/integers.h"
-#include "device/loops.h"
+#include <partita/loops.h>
 
 enum { TILE = 128 };
 

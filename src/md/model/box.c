@@ -48,8 +48,10 @@ bool pt_box_shrinks(const pt_box *box) {
   return false;
 }
 
+void pt_box_set_margin(pt_box *box) { box->margin = pt_times(1e-4, pt_minus(box->hi, box->lo)); }
+
 void pt_box_settle(pt_box *box) {
-  box->margin = pt_times(1e-4, pt_minus(box->hi, box->lo));
+  pt_box_set_margin(box);
   box->least[0] = box->lo;
   box->least[1] = box->hi;
   for (int k = 0; k < 3; k++) {

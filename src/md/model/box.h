@@ -107,6 +107,9 @@ pt_status pt_check_box(const pt_box *box);
 
 bool pt_box_shrinks(const pt_box *box);
 
+/* What shrinking faces keep beyond the atoms, from the present sizes. */
+void pt_box_set_margin(pt_box *box);
+
 /* For a box whose sizes were just given: notes them, and moves its s faces out by their margin. */
 void pt_box_settle(pt_box *box);
 

@@ -1,16 +1,16 @@
 #include "md/model/scatter.h"
 
 #include "md/model/stream.h"
-#include "numeric/random.h"
+#include "numeric/bits.h"
 
 enum { BATCH = 1024, WARM_UP = 30 };
 
-/* Points in cells that are at least as wide as the clearance. Starts as {0}. */
+/* Points in hashed cells that are as wide as the clearance. Starts as {0}. */
 typedef struct {
   pt_box box;
   double clearance;
-  int64_t cells[3];
-  int64_t *heads; /* of each cell's chain, counted from 1 */
+  int64_t cells[3], chains;
+  int64_t *heads; /* of the chains, counted from 1 */
   pt_list points;
 } crowd;
 
@@ -21,15 +21,11 @@ typedef struct {
 
 static pt_status open_crowd(crowd *all, const pt_box *box, double clearance, int64_t count) {
   const pt_edges edges = pt_edges_of(box);
-  const double width =
-      fmax(clearance, pow(pt_volume(box) / (double)(count + 1), 1.0 / box->dimension));
-  int64_t cells = 1;
-  *all = (crowd){*box, clearance};
-  for (int k = 0; k < 3; k++) {
-    const double most = k < box->dimension ? floor((double)(count + 1) / (double)cells) : 1;
-    cells *= all->cells[k] = (int64_t)fmax(fmin(pt_widths(&edges).at[k] / width, most), 1);
-  }
-  return PT_NEW(all->heads, cells);
+  *all = (crowd){*box, clearance, .chains = 2 * count + 1};
+  for (int k = 0; k < 3; k++)
+    all->cells[k] =
+        (int64_t)fmax(fmin(pt_widths(&edges).at[k] / clearance, k < box->dimension ? 1e6 : 1), 1);
+  return PT_NEW(all->heads, all->chains);
 }
 
 /* Of the cell that lies `step` from the position's, where 13 is no step. */
@@ -42,7 +38,7 @@ static int64_t *head_of(const crowd *all, pt_xyz position, int step) {
     const int64_t own = (int64_t)fmax(fmin(inside, count - 1), 0);
     cell = cell * all->cells[k] + (own + step % 3 - 1 + all->cells[k]) % all->cells[k];
   }
-  return &all->heads[cell];
+  return &all->heads[pt_mix((uint64_t)cell) % (uint64_t)all->chains];
 }
 
 static pt_status join(crowd *all, pt_xyz position) {
@@ -137,40 +133,4 @@ pt_status pt_scatter(pt_md *md, const pt_scattering *wanted, pt_list *positions)
   pt_free(s.old.heads), pt_free(s.fresh.heads);
   pt_list_free(&s.old.points), pt_list_free(&s.fresh.points);
   return status;
-}
-
-/* From 0 to below 2^62. */
-static int64_t lot_of(uint64_t seed, int64_t id) {
-  const pt_noise noise = pt_noise_of(seed, (uint64_t)id, UINT64_MAX);
-  return (int64_t)((noise.at[0] + 0.5) * 0x1p31) << 31 | (int64_t)((noise.at[1] + 0.5) * 0x1p31);
-}
-
-static void keep_below(const pt_md *md, bool *picked, int64_t bound, uint64_t seed) {
-  const pt_view atoms = pt_view_of(&md->store);
-  for (int64_t i = 0; i < atoms.count; i++)
-    picked[i] = picked[i] && lot_of(seed, atoms.identity[i].id) < bound;
-}
-
-void pt_pick_by_chance(const pt_md *md, bool *picked, double chance, uint64_t seed) {
-  keep_below(md, picked, (int64_t)(chance * 0x1p62), seed);
-}
-
-/* Bisects for a bound that just so many lots are below. */
-void pt_pick_count(pt_md *md, bool *picked, int64_t count, uint64_t seed) {
-  const pt_view atoms = pt_view_of(&md->store);
-  int64_t bound = 0;
-  for (int64_t step = (int64_t)1 << 62, below = 0; step > 0 && below < count; step /= 2) {
-    int64_t mine = 0;
-    for (int64_t i = 0; i < atoms.count; i++)
-      mine += picked[i] && lot_of(seed, atoms.identity[i].id) < bound + step;
-    const int64_t all = pt_total(md->ctx, mine);
-    if (all <= count) bound += step, below = all;
-  }
-  keep_below(md, picked, bound, seed);
-}
-
-int64_t pt_count_picked(pt_md *md, const bool *picked) {
-  int64_t count = 0;
-  for (int64_t i = 0; i < md->store.atoms.count; i++) count += picked[i];
-  return pt_total(md->ctx, count);
 }

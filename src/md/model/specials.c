@@ -103,7 +103,7 @@ pt_status pt_find_specials(pt_context *ctx, pt_atoms *atoms, int depth, const bo
   pt_maxima(ctx, &widest, 1);
   status = pt_agree(ctx, pt_atoms_set_width(atoms, PT_SPECIALS, (int)widest));
 done:
-  pt_route_destroy(&tips);
+  pt_route_clear(&tips);
   if (status != PT_OK) pt_atoms_set_width(atoms, PT_SPECIALS, 0);
   return status;
 }

@@ -41,7 +41,7 @@ pt_status pt_atoms_send(pt_context *ctx, pt_atoms *atoms, pt_rank_chooser *choos
   PT_TRY(pt_agree(ctx, pt_atoms_reserve(atoms, atoms->count + route.received.count)));
   pt_atoms_unpack(atoms, NULL, route.received.count, route.received.items);
 done:
-  pt_route_destroy(&route);
+  pt_route_clear(&route);
   return status;
 }
 

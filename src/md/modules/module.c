@@ -1,5 +1,7 @@
 #include "md/modules/module.h"
 
+#include "md/modules/legacy.h"
+
 static pt_list *list_of(pt_md *md, bool fix) { return fix ? &md->fixes : &md->computes; }
 
 static int64_t place_of(const pt_list *modules, const char *id) {
@@ -77,36 +79,6 @@ void pt_modules_carry(pt_md *md, pt_tape *tape) {
       carry_module(md, pt_module_at(list_of(md, fix), k), tape);
 }
 
-void pt_carry_legacy(pt_md *md, pt_module *module, pt_tape *tape) {
-  PT_CARRY(tape, module->scalar.value);
-  if (module->style->carry) module->style->carry(md, module, tape);
-}
-
-void pt_forget_legacies(pt_md *md) {
-  pt_legacy *all = md->legacies.items;
-  for (int64_t k = 0; k < md->legacies.count; k++) {
-    pt_return_column(md, all[k].column);
-    pt_list_free(&all[k].state.words);
-  }
-  pt_list_free(&md->legacies);
-}
-
-static void inherit(pt_md *md, pt_module *module) {
-  const pt_atoms *atoms = &md->store.atoms;
-  for (int64_t k = 0; k < md->legacies.count; k++) {
-    pt_legacy *legacy = (pt_legacy *)md->legacies.items + k;
-    if (!pt_same(legacy->id.text, module->id.text) ||
-        !pt_same(legacy->style.text, module->style->name))
-      continue;
-    pt_carry_legacy(md, module, &legacy->state);
-    const int width = module->column ? atoms->widths[module->column] : 0;
-    if (legacy->column && atoms->widths[legacy->column] == width)
-      pt_copy_words(&atoms->place, atoms->columns[module->column].data,
-                    atoms->columns[legacy->column].data, atoms->count * width);
-    legacy->id = (pt_name){""};
-  }
-}
-
 static pt_status allocate(pt_list *modules, const pt_module *model, pt_module **module) {
   PT_PASS(pt_list_reserve(modules, modules->count + 1, sizeof(pt_module *)));
   *module = pt_alloc(1, model->style->size ? model->style->size : sizeof *model);
@@ -135,7 +107,7 @@ pt_status pt_add_module(pt_md *md, bool fix, pt_module model, pt_args *args) {
   pt_module **all = (pt_module **)modules->items;
   for (int64_t k = modules->count++; k > place; k--) all[k] = all[k - 1];
   all[place] = module;
-  inherit(md, module);
+  pt_inherit(md, module);
   return PT_OK;
 }
 

@@ -47,8 +47,9 @@ struct pt_module {
   bool counts_energy;     /* its scalar is part of the potential energy */
   double sight;           /* how far it looks for pairs */
 
-  unsigned box_parts; /* that it changes, as bits in the order of a tensor */
-  int column;         /* of the atoms, for its own use; or 0 */
+  uint32_t other_group; /* that it names among its words; or 0 */
+  unsigned box_parts;   /* that it changes, as bits in the order of a tensor */
+  int column;           /* of the atoms, for its own use; or 0 */
 
   bool has_atom_values; /* in that column */
   int atom_columns;     /* 0 for one value without an index */
@@ -63,6 +64,15 @@ struct pt_module {
 
 static inline pt_module *pt_module_at(const pt_list *modules, int64_t k) {
   return ((pt_module **)modules->items)[k];
+}
+
+/* The fixes, and then the computes. */
+static inline int64_t pt_module_count(const pt_md *md) {
+  return md->fixes.count + md->computes.count;
+}
+static inline pt_module *pt_any_module(const pt_md *md, int64_t k) {
+  return k < md->fixes.count ? pt_module_at(&md->fixes, k)
+                             : pt_module_at(&md->computes, k - md->fixes.count);
 }
 
 static inline pt_quantity *pt_module_value(const pt_module *module, int64_t row, int64_t column) {
@@ -104,18 +114,6 @@ pt_status pt_give_atom_values(pt_md *md, pt_module *module, int64_t count);
 static inline void *pt_column_of(const pt_module *module, const pt_view *atoms) {
   return atoms->table->columns[module->column].data;
 }
-
-/* The state that read_restart has found for a fix or compute, which one of that id and style takes
- * up, if it is made before the next run. */
-typedef struct {
-  pt_name id, style;
-  int column;
-  pt_tape state;
-} pt_legacy;
-
-/* Local, as is the next. */
-void pt_forget_legacies(pt_md *md);
-void pt_carry_legacy(pt_md *md, pt_module *module, pt_tape *tape);
 
 /* Local. Sets a vector's values. */
 void pt_set_values(pt_module *module, const double *values);

@@ -52,7 +52,8 @@ void pt_reference_text(const pt_reference *reference, char *text, size_t size) {
 
 pt_status pt_measure_source(pt_md *md, const pt_reference *reference, pt_module **module) {
   PT_PASS(find_source(md, reference, module));
-  if (md->engine && (*module)->every && md->step % (*module)->every)
+  const bool is_timed = md->engine || (*module)->has_atom_values; /* which hold sums meanwhile */
+  if (is_timed && (*module)->every && md->step % (*module)->every)
     return PT_FAIL(PT_ERR_INPUT,
                    "fix %s has values every %" PRId64 " steps, and none at step %" PRId64
                    "; ask at multiples of that",

@@ -1,9 +1,9 @@
 /* What the kernels of pair styles are given. The inline functions are for host and device. */
 #pragma once
 
-#include "device/loops.h"
 #include "md/lists/half_list.h"
 #include "numeric/fixed.h"
+#include <partita/loops.h>
 
 /* The findings of pair kernels are the largest terms in this order; for forces, their squares. */
 enum { PT_SCALE_DENSITY, PT_SCALE_FORCE, PT_SCALE_VIRIAL, PT_SCALE_ENERGY, PT_SCALES };

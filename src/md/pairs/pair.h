@@ -67,6 +67,7 @@ typedef struct {
   pt_mixing mixing;
   pt_pair_entry *entries; /* by kind, with the lower type first; or NULL */
   void *files;
+  const char *awaited; /* the style of a restart file, until the script gives one; or NULL */
 } pt_pair_setup;
 
 void pt_pair_setup_destroy(pt_pair_setup *setup);

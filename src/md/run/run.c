@@ -5,6 +5,7 @@
 #include "io/checkpoint.h"
 #include "md/engine/engine.h"
 #include "md/formats/restart_file.h"
+#include "md/modules/legacy.h"
 #include "md/output/dump.h"
 #include "md/run/resume.h"
 
@@ -102,6 +103,11 @@ static pt_status set_up(pt_run *run) {
   pt_md *md = run->md;
   double sight = 0;
   const pt_list *const lists[] = {&md->computes, &md->fixes};
+  if (md->pair.awaited)
+    return PT_FAIL(
+        PT_ERR_INPUT,
+        "a restart file holds no potential file; give 'pair_style %s' and pair_coeff again",
+        md->pair.awaited);
   PT_PASS(pt_need_masses(md));
   PT_PASS(check_box_changers(run));
   pt_forget_legacies(md);

@@ -185,7 +185,7 @@ pt_status pt_history_note_outcome(pt_md *md) {
     pt_module *fix = pt_module_at(&md->fixes, k);
     if (!fix->every) continue;
     const int64_t rows = pt_carried(events, fix->rows);
-    if (rows > fix->rows) PT_PASS(pt_shape_values(md, fix, rows, fix->columns, false));
+    if (rows != fix->rows) PT_PASS(pt_shape_values(md, fix, rows, fix->columns, false));
   }
   return check_events(md);
 }

@@ -103,6 +103,7 @@ static pt_status carry_out(pt_md *md, pt_args *args) {
   const bool is_skipped = pt_replays(md) && command->only_moves_atoms &&
                           !pt_tape_has_ended(&md->session.history.events);
   const pt_status status = is_skipped ? PT_OK : command->run(md, args);
+  if (is_skipped && command->skip) command->skip(md);
   md->changes++;
   const bool has_outcome = command->only_moves_atoms && (status == PT_OK || status == PT_STOPPED);
   if (has_outcome) PT_PASS(pt_history_note_outcome(md));

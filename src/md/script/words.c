@@ -1,6 +1,7 @@
 #include "md/script/words.h"
 
 #include "md/md.h"
+#include "md/script/formula.h"
 
 enum { MOST_SUBSTITUTIONS = 10000 }; /* in one line; a variable's text may call for more */
 enum { LONGEST_LINE = 1 << 24 };     /* after them */
@@ -92,6 +93,19 @@ static pt_status set_string(pt_list *string, const char *text) {
   string->count = 0;
   PT_PASS(PT_APPEND(string, end));
   return splice(string, 0, 0, text);
+}
+
+pt_status pt_check_uses(const char *text) {
+  char *copy = NULL;
+  pt_status status = pt_copy_text(&copy, text);
+  for (char *at = copy, *last;
+       status == PT_OK && (at = strstr(at, "$(")) && (last = end_of_use(at)); at = last + 1) {
+    *last = '\0';
+    at[strcspn(at, ":")] = '\0';
+    status = pt_check_formula(at + 2);
+  }
+  pt_free(copy);
+  return status;
 }
 
 pt_status pt_substitute(pt_md *md, const char *text, pt_list *out) {

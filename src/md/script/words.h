@@ -18,3 +18,6 @@ pt_status pt_split_words(char *line, pt_args *args);
 
 /* Local. Frees what pt_split_words made. */
 void pt_args_destroy(pt_args *args);
+
+/* Local. Checks the formulas in a text that will be substituted later. */
+pt_status pt_check_uses(const char *text);

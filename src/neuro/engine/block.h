@@ -9,7 +9,7 @@
 #include "neuro/engine/epoch.h"
 #include "neuro/engine/queue.h"
 #include "neuro/hines/hines.h"
-#include "neuro/model.h"
+#include "neuro/model/model.h"
 
 enum { PT_ID_CELL_SHIFT = 36 }; /* an instance's id starts with the index of its cell */
 

@@ -1,6 +1,6 @@
 #include "neuro/engine/copies.h"
 
-#include "device/loops.h"
+#include <partita/loops.h>
 
 pt_status pt_pattern_create(pt_pattern *pattern, const pt_place *place, pt_list *items,
                             size_t item_size) {

@@ -1,6 +1,6 @@
 #include "neuro/engine/detection.h"
 
-#include "device/loops.h"
+#include <partita/loops.h>
 
 /* NEURON puts a spike this long after the step at which it sees it. */
 static const double LATENESS = 1e-10;

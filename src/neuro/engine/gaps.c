@@ -88,9 +88,9 @@ pt_status pt_gaps_connect(pt_network *network) {
   status = PT_NEW(network->own_ports, network->parts);
   for (int p = 0; p < network->parts && status == PT_OK; p++) status = wire_part(&w, p);
   PT_TRY(pt_agree(ctx, status));
-  status = pt_halo_create(ctx, &w.ports, w.ghosts, &network->halo);
+  status = pt_halo_create_for_ghosts(ctx, &w.ports, w.ghosts, &network->halo);
 done:
-  pt_layout_destroy(&w.ports);
+  pt_layout_clear(&w.ports);
   pt_arena_free(&w.scratch);
   return status;
 }
@@ -122,7 +122,7 @@ static pt_status take_step(void *argument, int p) {
 
 void pt_gaps_run_epoch(pt_network *network) {
   for (stepping s = {network}; s.step < network->epoch.steps; s.step++)
-    pt_halo_exchange(network->halo, network->own_ports,
-                     &(pt_halo_tasks){.before = {offer_voltages, &s},
-                                      .after = {take_step, &s, &network->stepping}});
+    pt_halo_run(network->halo, network->own_ports,
+                &(pt_halo_tasks){.before = {offer_voltages, &s},
+                                 .after = {take_step, &s, &network->stepping}});
 }

@@ -89,7 +89,7 @@ static pt_status find_listeners(pt_network *network) {
       pt_route_exchange(ctx, &route, ask_sources(network, &route, &least_delay));
   network->listeners = route.received;
   route.received = (pt_list){0};
-  pt_route_destroy(&route);
+  pt_route_clear(&route);
   PT_PASS(status);
   pt_list_sort(&network->listeners, sizeof(pt_listener), pt_compare_int64);
   const double steps = -pt_largest(ctx, -least_delay) / network->model->conditions.dt + 1e-6;
@@ -129,5 +129,5 @@ void pt_network_destroy(pt_network *network) {
   pt_list_free(&network->spikes);
   pt_list_free(&network->frames);
   pt_list_free(&network->listeners);
-  pt_route_destroy(&network->route);
+  pt_route_clear(&network->route);
 }

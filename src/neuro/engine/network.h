@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include "comm/digest.h"
 #include "comm/halo.h"
 #include "neuro/engine/part.h"
+#include <partita/digest.h>
 
 /* Starts as {model}. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* The files that describe one kind of cell. All calls are local. */
 #pragma once
 
-#include "neuro/model.h"
+#include "neuro/model/model.h"
 
 /* The morphology starts as {path, digits}. All the rest of it will be in `arena`. */
 pt_status pt_read_swc(pt_arena *arena, pt_warnings *warnings, pt_morphology *morphology);

@@ -175,7 +175,7 @@ static pt_status run_pass(pass p) {
     status = read_rows(&p, (const int64_t *)own->items + k, pt_min(ROWS_AT_ONCE, own->count - k));
   }
   pt_progress_end(&progress);
-  pt_route_destroy(&p.route);
+  pt_route_clear(&p.route);
   return pt_agree(ctx, status);
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/tape.h"
-#include "neuro/model.h"
+#include "neuro/model/model.h"
 
 /* Starts as {0}. */
 typedef struct {

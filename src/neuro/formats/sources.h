@@ -3,7 +3,7 @@
 
 #include <partita/neuro.h>
 
-#include "neuro/model.h"
+#include "neuro/model/model.h"
 
 static inline int pt_import3d_digits(const pt_neuro_options *options, int guess) {
   if (options->import3d == PT_IMPORT3D_AUTO) return guess;

@@ -130,7 +130,7 @@ pt_status pt_spike_file_flush(pt_spike_file *file, bool is_last) {
     if (status == PT_OK) status = pt_agree(ctx, append(file, &route.received));
   }
   file->waiting.count = 0;
-  pt_route_destroy(&route);
+  pt_route_clear(&route);
   return status == PT_OK ? pt_journal_flush(ctx, &file->table) : status;
 }
 

@@ -5,7 +5,7 @@
 #include "io/hdf5.h"
 #include "io/journal.h"
 #include "neuro/engine/epoch.h"
-#include "neuro/model.h"
+#include "neuro/model/model.h"
 
 /* Starts as {0}. */
 typedef struct {

@@ -38,9 +38,9 @@ typedef struct {
 PT_INLINE real real_of(number value) { return value; }
 PT_INLINE real pick(truth which, real yes, real no) { return which ? yes : no; }
 
-#include "qmc/kernels/one_lane.h"
+#include "qmc/engine/one_lane.h"
 
-#include "qmc/kernels/pairs.h"
+#include "qmc/engine/pairs.h"
 
 /* Defines a kernel that calls `item(&b, k)` for each k below `count`. Device code is named after
  * its function, so those of the two precisions must differ. */

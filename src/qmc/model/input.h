@@ -3,7 +3,7 @@
 
 #include "comm/node_memory.h"
 #include "io/tree.h"
-#include "qmc/kernels/plan.h"
+#include "qmc/engine/plan.h"
 
 typedef enum { QMC_VMC, QMC_DMC, QMC_LINEAR } qmc_method;
 

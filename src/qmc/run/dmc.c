@@ -2,6 +2,7 @@
  * copied where, so only tallies leave a device, and now and then a walker that moves house. */
 #include "comm/collective.h"
 #include "device/real.h"
+#include "numeric/bits.h"
 #include "qmc/run/resume.h"
 
 enum { MOST_GROWTH = 10, SPARE_WALKERS = 1000, MOST_LEGACY_COPIES = 2 };

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "comm/collective.h"
-#include "device/loops.h"
 #include "device/real.h"
+#include <partita/loops.h>
+
+#include "numeric/bits.h"
 
 enum { CHUNK_SAMPLES = 4096, MOST_BITS = 50 };
 

@@ -5,8 +5,8 @@
  * point, on a scale that all ranks agree on, so the sums do not depend on who holds which. */
 #pragma once
 
+#include "qmc/engine/population.h"
 #include "qmc/model/input.h"
-#include "qmc/run/population.h"
 
 typedef struct qmc_sample_store qmc_sample_store;
 

@@ -5,9 +5,10 @@
 
 #include "comm/collective.h"
 #include "io/checkpoint.h"
+#include "numeric/bits.h"
+#include "qmc/engine/placing.h"
 #include "qmc/formats/walker_file.h"
 #include "qmc/run/estimate.h"
-#include "qmc/run/placing.h"
 #include "qmc/run/resume.h"
 
 pt_status pt_qmc_file_name(qmc_input *input, int64_t series, const char *ending,
@@ -75,7 +76,7 @@ static pt_status keep_walkers(qmc_walk *walk, const qmc_record *r, bool is_over)
       run->ctx, has_samples ? &walk->samples : &route,
       has_samples ? PT_OK : pt_qmc_population_sample(&run->population, 0, 0, &route),
       &run->ensemble);
-  pt_route_destroy(&route);
+  pt_route_clear(&route);
   if (status != PT_OK || !r->walker_path) return status;
   return pt_qmc_write_walkers(run->ctx, r->walker_path, r->blocks.count, &run->ensemble);
 }
@@ -167,7 +168,7 @@ pt_status pt_qmc_run_section(qmc_run *run) {
   status = pt_journal_finish(run->ctx, &walk.record.scalars, status);
   pt_list_free(&walk.record.blocks);
   pt_progress_end(&walk.progress);
-  pt_route_destroy(&walk.samples);
+  pt_route_clear(&walk.samples);
   series->seconds = pt_largest(run->ctx, pt_now() - walk.started);
   /* A failed transfer makes all totals NaN. */
   const pt_status transfers = pt_agree(run->ctx, pt_traffic_status(&run->ctx->traffic));

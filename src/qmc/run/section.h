@@ -6,8 +6,8 @@
 #include "base/log.h"
 #include "base/tape.h"
 #include "io/journal.h"
+#include "qmc/engine/population.h"
 #include "qmc/model/input.h"
-#include "qmc/run/population.h"
 
 /* What lasts from one section to the next. */
 typedef struct {
