@@ -65,7 +65,8 @@ static pt_status run_compute_modify(pt_md *md, pt_args *args) {
 }
 
 static pt_status rehearse_fix(pt_md *md, pt_args *args) {
-  if (pt_same(args->words[3], "print")) PT_PASS(pt_agree(md->ctx, pt_check_uses(args->words[5])));
+  if (args->count > 5 && pt_same(args->words[3], "print"))
+    PT_PASS(pt_agree(md->ctx, pt_check_uses(args->words[5])));
   return pt_foresee_output(md, pt_text_or(args, "append", ""), true);
 }
 
