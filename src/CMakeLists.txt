@@ -64,8 +64,8 @@ if(PT_HAVE_MD)
   file(GLOB_RECURSE md_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} md/*.c)
   set(md_per_unit ${md_sources})
   list(FILTER md_per_unit INCLUDE REGEX "_kernels[.]c$")
-  # The three-body styles are compiled once more without a unit, for the devices.
-  list(FILTER md_sources EXCLUDE REGEX "(lists|pairs)/.*_kernels[.]c$")
+  # Styles are compiled once more without a unit, for the devices.
+  list(FILTER md_sources EXCLUDE REGEX "((fixes|lists)/.*|host)_kernels[.]c$")
   target_sources(partita_objects PRIVATE ${md_sources})
   partita_add_per_unit(objects md ${md_per_unit})
 endif()

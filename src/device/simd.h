@@ -8,8 +8,13 @@
 #if defined(PT_COMPILE_FOR_avx512)
 #include <immintrin.h>
 #define PT_PER_UNIT(name) name##_avx512
+#if defined(PT_AT_MOST_FOUR_LANES)
+#define PT_WIDTH 4
+#define PT_FMA_ _mm256_fmadd_pd
+#else
 #define PT_WIDTH 8
 #define PT_FMA_ _mm512_fmadd_pd
+#endif
 #elif defined(PT_COMPILE_FOR_avx2)
 #include <immintrin.h>
 #define PT_PER_UNIT(name) name##_avx2
@@ -121,9 +126,19 @@ PT_INLINE pt_words pt_compress(pt_words words, unsigned mask) {
 #endif
 }
 
-/* Four doubles or words on any unit, for data that is stored in records of four. */
-typedef double pt_quad __attribute__((vector_size(32), aligned(8), may_alias));
-typedef uint64_t pt_quad_words __attribute__((vector_size(32), aligned(8), may_alias));
+/* Of the lower halves. Compilers would multiply whole words. */
+PT_INLINE pt_words pt_wide_product(pt_words a, uint32_t b) {
+#if PT_WIDTH == 8
+  return (pt_words)_mm512_mul_epu32((__m512i)a, _mm512_set1_epi64(b));
+#elif PT_WIDTH == 4
+  return (pt_words)_mm256_mul_epu32((__m256i)a, _mm256_set1_epi64x(b));
+#else
+  return (pt_words){(uint32_t)a[0] * (uint64_t)b, (uint32_t)a[1] * (uint64_t)b};
+#endif
+}
+
+/* Four halves of words, which every unit has room for. */
+typedef uint32_t pt_four_halves __attribute__((vector_size(16), aligned(4), may_alias));
 
 /* A record for each lane. Lane-wise arithmetic may work on them as they are. */
 typedef struct {

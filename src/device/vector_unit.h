@@ -24,6 +24,14 @@ typedef enum { PT_EACH_VECTOR_UNIT(PT_UNIT_CONSTANT_, PT_UNIT_) PT_UNIT_COUNT } 
   extern const type PT_EACH_VECTOR_UNIT(PT_UNIT_DECLARATOR_, name) name##_end_
 #define PT_PER_UNIT_TABLE(name) {PT_EACH_VECTOR_UNIT(PT_UNIT_ADDRESS_, name)}
 
+/* A file of a style is compiled for each unit, and once more for the devices and the set-up. */
+#if defined(PT_COMPILE_FOR_portable) || defined(PT_COMPILE_FOR_avx2) ||                            \
+    defined(PT_COMPILE_FOR_avx512) || defined(PT_COMPILE_FOR_neon)
+#define PT_IS_FOR_A_UNIT 1
+#else
+#define PT_IS_FOR_A_UNIT 0
+#endif
+
 /* For a plain loop in a file that is compiled once: marks a function to be vectorised for a unit.
  */
 #define PT_TARGET_portable

@@ -105,22 +105,43 @@ static pt_list_rules rules_for(const part *own, bool by_type) {
   return rules;
 }
 
-static void check_pairs(part *own, const pt_half_list *list) {
-  int64_t count = 0;
+static double squared_distance(const part *own, uint64_t first, uint64_t second) {
+  const pt_xyz d = pt_minus(own->sites[first].xyz, own->sites[second].xyz);
+  return pt_dot(d, d);
+}
+
+static void check_pairs(part *own, const pt_half_list *list, double cutoff2) {
+  static const pt_bundle ZEROS[PT_LIST_PADDING];
+  int64_t count = 0, expected = 0;
   for (int side = PT_INTERIOR; side <= PT_BOUNDARY; side++)
     for (int mark = 0; mark < PT_MARKS; mark++) {
-      const uint64_t *pairs = list->pairs[side][mark].items;
-      const int64_t length = list->pairs[side][mark].count;
-      REQUIRE(count + length <= MOST_PAIRS);
-      for (int64_t k = 0; k < length; k++) {
-        CHECK(pt_second_site(pairs[k]) < own->owned);
-        own->found[count++] = key_of(side, mark, pt_first_site(pairs[k]), pt_second_site(pairs[k]));
+      const pt_sweep_list found = pt_half_list_bundles(list, side, mark);
+      for (size_t k = 0; k < found.count * PT_BUNDLE; k++) {
+        uint32_t first =
+            found.pairs ? (uint32_t)found.pairs[k] : found.bundles[k / PT_BUNDLE].first;
+        uint32_t second = found.pairs ? found.pairs[k] >> 32
+                                      : found.bundles[k / PT_BUNDLE].seconds[k % PT_BUNDLE];
+        first /= PT_SITE_DOUBLES, second /= PT_SITE_DOUBLES;
+        if (list->use != PT_AS_LISTED)
+          CHECK(found.r2[k] == (first == second ? cutoff2 : squared_distance(own, first, second)));
+        if (first == second && k % PT_BUNDLE) continue;
+        CHECK(second < own->owned);
+        REQUIRE(count < MOST_PAIRS);
+        own->found[count++] = key_of(side, mark, first, second);
       }
-      for (int k = 0; k < PT_LIST_PADDING; k++) CHECK(pairs[length + k] == 0);
+      const void *end = found.pairs ? (const void *)(found.pairs + found.count * PT_BUNDLE)
+                                    : found.bundles + found.count;
+      CHECK(memcmp(end, ZEROS, sizeof ZEROS) == 0);
     }
   qsort(own->found, (size_t)count, sizeof(uint64_t), compare_keys);
-  CHECK(count == own->pair_count &&
-        memcmp(own->found, own->expected, (size_t)count * sizeof(uint64_t)) == 0);
+  for (int64_t k = 0; k < own->pair_count; k++) {
+    const uint64_t key = own->expected[k], mask = (1 << SITE_BITS) - 1;
+    if (list->use != PT_AS_LISTED &&
+        squared_distance(own, key & mask, key >> SITE_BITS & mask) >= cutoff2)
+      continue;
+    REQUIRE(expected < count && own->found[expected++] == key);
+  }
+  CHECK(count == expected);
 }
 
 /* One list serves all scenes, as it serves all rebuilds of a run. */
@@ -144,10 +165,14 @@ static void check_scenes(pt_context *ctx, double grain) {
     MUST(pt_buffer_assign(&sites.sites, &place, own->sites, own->site_count, sizeof(pt_site)));
     MUST(pt_buffer_assign(&sites.identities, &place, own->identities, own->site_count,
                           sizeof(pt_identity)));
-    for (pt_vector_unit unit = 0; unit <= ctx->unit; unit++) {
-      MUST(pt_half_list_build(&list, &place, unit, &sites, &rules, dropped));
-      check_pairs(own, &list);
-    }
+    const double cutoff2 = 0.5625 * world.cutoff * world.cutoff;
+    for (pt_vector_unit unit = 0; unit <= ctx->unit; unit++)
+      for (pt_half_list_use use = PT_AS_LISTED; use <= PT_FILTERED; use++) {
+        MUST(pt_half_list_build(&list, &place, unit, &sites, &rules, dropped, use));
+        for (pt_side side = PT_INTERIOR; side <= PT_BOUNDARY; side++)
+          pt_half_list_narrow(&list, side, unit, own->sites, cutoff2);
+        check_pairs(own, &list, cutoff2);
+      }
   }
   pt_half_list_destroy(&list);
   pt_buffer_destroy(&sites.sites);

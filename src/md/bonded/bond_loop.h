@@ -1,8 +1,11 @@
-/* Defines the kernel for the bond style that includes it. The style has defined
+/* Defines the kernel for the bond style that includes it, for the vector unit that the file is
+ * compiled for, or else for all the rest. The style has defined
  *
  *     KERNEL   its name, which no other style may use: see md/pairs/device_loop.h
  *     static inline pt_bonded_term term(const double *values, double r2, bool energy) */
 #pragma once
+
+#include <string.h>
 
 #include "md/bonded/bonded.h"
 
@@ -10,18 +13,35 @@
 #error "define KERNEL as a name that no other style uses"
 #endif
 
+typedef struct {
+  void (*run)(const pt_bonded_job *job);
+} pt_bond_kernel;
+
+#if PT_IS_FOR_A_UNIT
+#include "device/quad.h"
+
 /* The host takes bonds in batches, so that the style's arithmetic runs on whole vectors. */
 enum { BATCH = 256 };
 typedef struct {
-  int count;
-  _Alignas(64) double values[BATCH]; /* squared lengths, and then forces */
-  int32_t types[BATCH], atoms[BATCH];
-  pt_xyz separations[BATCH];
+  _Alignas(64) pt_quad separations[BATCH];
+  double values[BATCH]; /* squared lengths, and then forces */
+  int32_t types[BATCH], atoms[BATCH], partners[BATCH];
 } bond_batch;
 
-static inline void find_forces(const pt_bonded_job *job, bond_batch *restrict batch) {
+static __attribute__((noinline)) void find_forces(const pt_bonded_job *job,
+                                                  bond_batch *restrict batch, int count) {
   const pt_bonded_coefficients *all = job->coefficients, first = all[1];
-  const int count = batch->count;
+  /* Partners lie far apart. In a loop so short, many are on their way from memory at once. */
+  const pt_site *sites = job->sites;
+  for (int k = 0; k < count; k++) {
+    const double *here = (const double *)&sites[batch->atoms[k]],
+                 *there = (const double *)&sites[batch->partners[k]];
+    PT_EACH_PIECE(at)
+    PT_PIECE(batch->separations[k], at) = pt_load(here + at) - pt_load(there + at);
+  }
+  for (int k = count; k % PT_WIDTH; k++) memset(batch->separations[k], 0, sizeof(pt_quad));
+  for (int k = 0; k < count; k += PT_WIDTH)
+    pt_store(&batch->values[k], pt_squared_lengths(batch->separations[k]));
   if (job->types == 1) {
 #pragma omp simd
     for (int k = 0; k < count; k++)
@@ -31,49 +51,43 @@ static inline void find_forces(const pt_bonded_job *job, bond_batch *restrict ba
     for (int k = 0; k < count; k++)
       batch->values[k] = term(all[batch->types[k]].values, batch->values[k], false).force;
   }
+  pt_xyz *forces = job->forces;
   for (int k = 0; k < count; k++) {
-    pt_xyz *force = &job->forces[batch->atoms[k]];
-    *force = pt_plus(*force, pt_times(batch->values[k], batch->separations[k]));
+    pt_xyz *force = &forces[batch->atoms[k]];
+    const double *d = batch->separations[k];
+    *force = pt_plus(*force, pt_times(batch->values[k], (pt_xyz){{d[0], d[1], d[2]}}));
   }
 }
 
-#define PT_BOND_BATCH_(unit, name)                                                                 \
-  PT_TARGET_##unit __attribute__((flatten)) static void name##_##unit(const pt_bonded_job *job,    \
-                                                                      bond_batch *batch) {         \
-    find_forces(job, batch);                                                                       \
-  }
-PT_EACH_VECTOR_UNIT(PT_BOND_BATCH_, run_batch)
-
-static void host_forces(const pt_bonded_job *job) {
-  enum { AHEAD = 32 };
-  static void (*const RUN[])(const pt_bonded_job *, bond_batch *) = PT_PER_UNIT_TABLE(run_batch);
+static void take_bonds(const pt_bonded_job *job) {
+  const int32_t *members = job->members;
+  const int64_t owned = job->owned, width = job->width;
   bond_batch batch;
   int count = 0;
-  for (int32_t atom = 0; atom < job->owned; atom++) {
-    const int32_t *bond = job->members + atom * job->width, *end = bond + job->width;
-    /* In a system larger than the cache, partners lie too far apart for the processor to guess. */
-    for (int k = 0; k < 6 && k < job->width && atom + AHEAD < job->owned; k += 3) {
-      const int32_t *later = bond + AHEAD * job->width + k;
-      if (later[0]) __builtin_prefetch(&job->sites[later[1] + later[2] - (atom + AHEAD)]);
-    }
+  for (int32_t atom = 0; atom < owned; atom++) {
+    const int32_t *bond = members + atom * width, *end = bond + width;
     for (; bond < end && bond[0]; bond += 3) {
-      const pt_xyz d = pt_minus(job->sites[atom].xyz, job->sites[bond[1] + bond[2] - atom].xyz);
-      batch.separations[count] = d;
-      batch.values[count] = pt_dot(d, d);
+      batch.partners[count] = bond[1] + bond[2] - atom;
       batch.types[count] = bond[0];
       batch.atoms[count] = atom;
       if (++count < BATCH) continue;
-      batch.count = count;
-      RUN[job->unit](job, &batch);
+      find_forces(job, &batch, BATCH);
       count = 0;
     }
   }
-  batch.count = count;
-  RUN[job->unit](job, &batch);
+  find_forces(job, &batch, count);
 }
 
+#define PT_FOR_THIS_UNIT_(name) PT_PER_UNIT(name)
+const pt_bond_kernel PT_FOR_THIS_UNIT_(KERNEL) = {take_bonds};
+#else
+#define PT_DECLARE_KERNELS_(name) PT_DECLARE_PER_UNIT(pt_bond_kernel, name)
+#define PT_KERNELS_(name) PT_PER_UNIT_TABLE(name)
+PT_DECLARE_KERNELS_(KERNEL);
+
 static void KERNEL(pt_bonded_job job) {
-  if (job.forces && job.exec.device == PT_HOST) host_forces(&job);
+  static const pt_bond_kernel *const ON_HOST[] = PT_KERNELS_(KERNEL);
+  if (job.forces && job.exec.device == PT_HOST) ON_HOST[job.unit]->run(&job);
   else if (job.forces)
     PT_EACH(&job.exec, atom, job.owned, {
       const int32_t *bond = job.members + atom * job.width, *end = bond + job.width;
@@ -108,3 +122,4 @@ static void KERNEL(pt_bonded_job job) {
       }
     });
 }
+#endif

@@ -49,16 +49,22 @@ static pt_pair_job pair_job(const evaluation *now, int k, pt_side side) {
 }
 
 static void run_pairs(const evaluation *now, int k, pt_side side, bool densities) {
-  static const pt_host_pairs *const HOSTS[] = PT_PER_UNIT_TABLE(pt_host_pairs);
   const pt_pair_style *style = now->md->pair.style;
   pt_workspace *work = &now->md->engine->work[k];
   const pt_vector_unit unit = now->md->ctx->unit;
   if (!style) return;
   const pt_pair_job job = pair_job(now, k, side);
   const pt_pair_kernels *kernels = densities ? style->densities : style->forces;
-  if (pt_is_device(work->place) || now->by_atom) kernels->device(job);
-  else if (densities) HOSTS[unit]->densities(&job, &work->half, kernels->host[unit]);
-  else HOSTS[unit]->forces(&job, &work->half, kernels->host[unit]);
+  if (pt_is_device(work->place) || now->by_atom) {
+    kernels->device(job);
+    return;
+  }
+  if (densities || !style->densities)
+    pt_half_list_narrow(&work->half, side, unit, job.sites, job.cutoff2);
+  for (int mark = 0; mark < PT_MARKS; mark++) {
+    const pt_sweep_list list = pt_half_list_bundles(&work->half, side, mark);
+    if (list.count) kernels->host[unit]->run(&job, list);
+  }
 }
 
 static pt_status interior_densities(void *now, int k) {

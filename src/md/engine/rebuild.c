@@ -89,9 +89,12 @@ static pt_status build_lists(pt_md *md, pt_workspace *work) {
     pt_buffer_clear(&work->density_sums);
   }
   if (!full) {
-    PT_PASS(pt_half_list_build(&work->half, place, md->ctx->unit, sites, &work->rules,
-                               md->engine->dropped_marks));
-    return md->pair.style->densities ? pt_half_list_reserve_near(&work->half, place) : PT_OK;
+    const bool few_act = md->engine->pair.cutoff < 0.75 * work->rules.reach;
+    const pt_half_list_use use = md->pair.style->densities ? PT_PRUNED
+                                 : few_act                 ? PT_FILTERED
+                                                           : PT_AS_LISTED;
+    return pt_half_list_build(&work->half, place, md->ctx->unit, sites, &work->rules,
+                              md->engine->dropped_marks, use);
   }
   PT_PASS(pt_buffer_reserve(&work->tallies, place, summed * PT_PAIR_TALLIES, sizeof(uint64_t)));
   PT_PASS(pt_full_list_build(&work->full, place, sites, &work->rules));

@@ -1,5 +1,6 @@
 /* Friction and uniform noise, after Dünweg and Paul, Int. J. Mod. Phys. C 2, 817 (1991). The noise
  * depends on the seed, the atom's id and the step alone. */
+#include "md/fixes/bath.h"
 #include "md/modules/thermometer.h"
 #include "numeric/random.h"
 
@@ -12,15 +13,6 @@ typedef struct {
   double work;   /* done in this run, if it has a column for its forces */
 } langevin;
 
-typedef struct {
-  pt_vector_unit unit;
-  uint32_t group;
-  uint64_t seed, step;
-  pt_xyz friction, noise; /* for unit mass */
-  pt_xyz excess;          /* of the noise, for each atom */
-  const pt_module *module;
-} bath;
-
 static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
   langevin *self = (langevin *)module;
   self->start = pt_take_setting(args, 1);
@@ -32,56 +24,28 @@ static pt_status create(pt_md *md, pt_module *module, pt_args *args) {
   return pt_switch_or(args, "tally", false) ? pt_give_column(md, module, 3) : PT_OK;
 }
 
-static inline void push(const pt_view *atoms, int64_t i, const bath *by, pt_xyz noise) {
-  const double mass = pt_mass_of(atoms, i), root = sqrt(mass);
-  for (int k = 0; k < 3; k++)
-    atoms->force[i].at[k] +=
-        root * by->noise.at[k] * noise.at[k] - mass * by->friction.at[k] * atoms->velocity[i].at[k];
-}
-
-/* The host draws the noise for a batch of atoms first, on whole vectors. */
-enum { BATCH = 256 };
-static inline void shake_batches(const pt_view *atoms, bath by) {
-  for (int64_t first = 0; first < atoms->count; first += BATCH) {
-    const int64_t count = pt_min(atoms->count - first, BATCH);
-    const pt_identity *who = atoms->identity + first;
-    double drawn[3][BATCH];
-    for (int64_t k = 0; k < count; k++) {
-      const pt_noise noise = pt_noise_of(by.seed, (uint64_t)who[k].id, by.step);
-      drawn[0][k] = noise.at[0], drawn[1][k] = noise.at[1], drawn[2][k] = noise.at[2];
-    }
-    for (int64_t k = 0; k < count; k++)
-      if (who[k].groups & by.group)
-        push(atoms, first + k, &by, (pt_xyz){{drawn[0][k], drawn[1][k], drawn[2][k]}});
-  }
-}
-
-#define SHAKE_ON(unit, name)                                                                       \
-  PT_TARGET_##unit __attribute__((flatten)) static void name##_##unit(pt_view atoms, bath by) {    \
-    shake_batches(&atoms, by);                                                                     \
-  }
-PT_EACH_VECTOR_UNIT(SHAKE_ON, shake_on)
-
 static void shake(pt_view atoms, const void *argument) {
-  static void (*const ON_HOST[])(pt_view, bath) = PT_PER_UNIT_TABLE(shake_on);
-  const bath by = *(const bath *)argument;
-  if (atoms.exec.device == PT_HOST) ON_HOST[by.unit](atoms, by);
+  static const pt_bath_kernel *const ON_HOST[] = PT_PER_UNIT_TABLE(pt_bath_kernel);
+  const pt_bath by = *(const pt_bath *)argument;
+  if (atoms.exec.device == PT_HOST) ON_HOST[by.unit]->run(atoms, by);
   else
     PT_FOR(&atoms.exec, i, atoms.count, {
       if (!pt_in_group(&atoms, i, by.group)) continue;
       const pt_noise noise = pt_noise_of(by.seed, (uint64_t)atoms.identity[i].id, by.step);
-      push(&atoms, i, &by, (pt_xyz){{noise.at[0], noise.at[1], noise.at[2]}});
+      const double mass = pt_mass_of(&atoms, i);
+      pt_bath_push(&atoms, i, &by, mass, sqrt(mass),
+                   (pt_xyz){{noise.at[0], noise.at[1], noise.at[2]}});
     });
 }
 
-static inline pt_xyz noise_on(const pt_view *atoms, int64_t i, const bath *by) {
+static inline pt_xyz noise_on(const pt_view *atoms, int64_t i, const pt_bath *by) {
   const pt_noise noise = pt_noise_of(by->seed, (uint64_t)atoms->identity[i].id, by->step);
   return pt_scaled(pt_times(sqrt(pt_mass_of(atoms, i)), by->noise),
                    (pt_xyz){{noise.at[0], noise.at[1], noise.at[2]}});
 }
 
 static void add_noise(pt_view atoms, const void *argument) {
-  const bath by = *(const bath *)argument;
+  const pt_bath by = *(const pt_bath *)argument;
   PT_SUM(&atoms.exec, atoms.sums, i, atoms.count, {
     if (!pt_in_group(&atoms, i, by.group)) continue;
     const pt_xyz noise = noise_on(&atoms, i, &by);
@@ -92,7 +56,7 @@ static void add_noise(pt_view atoms, const void *argument) {
 
 /* The slower way, which takes the excess off, and can keep the forces. */
 static void shake_and_note(pt_view atoms, const void *argument) {
-  const bath by = *(const bath *)argument;
+  const pt_bath by = *(const pt_bath *)argument;
   pt_xyz *kept = by.module->column ? pt_column_of(by.module, &atoms) : NULL;
   PT_FOR(&atoms.exec, i, atoms.count, {
     if (!pt_in_group(&atoms, i, by.group)) continue;
@@ -113,13 +77,13 @@ static pt_status after_forces(pt_md *md, pt_module *module) {
     return PT_FAIL(PT_ERR_INPUT, "fix langevin needs a time step above 0; set one");
   const double friction = md->units->kinetic / self->damping;
   const double noise = sqrt(24 * md->units->boltzmann * target * friction / md->timestep);
-  bath by = {md->ctx->unit,
-             module->group,
-             self->seed,
-             (uint64_t)md->step,
-             pt_times(friction, meter->axes),
-             pt_times(noise, meter->axes),
-             .module = module};
+  pt_bath by = {md->ctx->unit,
+                module->group,
+                self->seed,
+                (uint64_t)md->step,
+                pt_times(friction, meter->axes),
+                pt_times(noise, meter->axes),
+                .module = module};
   if (self->balances) {
     double sums[4];
     pt_sum_atoms(md, add_noise, &by, 4, sums);

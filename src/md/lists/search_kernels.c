@@ -23,29 +23,24 @@ typedef struct {
 } queue;
 
 static void test(const pt_half_search *search, probe *restrict probes, int count) {
+  static const unsigned FIRST_LANES[] = {0, 1, 3, 7, 15, 31, 63, 127, 255};
   const double *sites = search->sites->sites.data;
   const double *x = search->sorted[0], *y = search->sorted[1], *z = search->sorted[2];
   const pt_vec reach2 = pt_splat(search->rules->reach * search->rules->reach);
   for (int k = 0; k < count; k++) {
     const double *site = sites + probes[k].offset;
     const int32_t at = probes[k].at;
-    const unsigned lanes =
-        (unsigned)probes[k].count < PT_WIDTH ? (unsigned)probes[k].count : PT_WIDTH;
+    const int64_t lanes = (int64_t)probes[k].count < PT_WIDTH ? probes[k].count : PT_WIDTH;
     const pt_vec dx = pt_load(x + at) - site[0], dy = pt_load(y + at) - site[1],
                  dz = pt_load(z + at) - site[2];
-    probes[k].hits = pt_at_most(dx * dx + dy * dy + dz * dz, reach2) & ((1U << lanes) - 1);
+    probes[k].hits = pt_at_most(dx * dx + dy * dy + dz * dz, reach2) & FIRST_LANES[lanes];
   }
 }
 
 static __attribute__((noinline)) void flush(queue *q, int count) {
-  pt_list *list = &q->search->list->pairs[q->side][0];
-  const int64_t begin = list->count;
-  uint64_t *const first = pt_list_extend(list, PT_MOST_SIFTED, sizeof *first), *out = first;
-  if (!first) q->status = PT_ERR_MEMORY;
-  if (!first || q->status != PT_OK) {
-    list->count = begin;
-    return;
-  }
+  _Alignas(64) uint64_t pairs[PT_MOST_SIFTED + PT_BUNDLE];
+  uint64_t *out = pairs;
+  if (q->status != PT_OK) return;
   test(q->search, q->probes, count);
   const uint64_t *seconds = q->search->seconds;
   for (const probe *p = q->probes; p < q->probes + count; p++) {
@@ -53,8 +48,7 @@ static __attribute__((noinline)) void flush(queue *q, int count) {
     *(pt_words *)out = pt_compress(*(const pt_words *)(seconds + p->at) | p->offset, hits);
     out += pt_lanes_in(hits);
   }
-  list->count = begin + (out - first);
-  q->status = pt_half_list_sift(q->search, q->side, begin);
+  q->status = pt_half_list_add(q->search, q->side, pairs, out - pairs);
 }
 
 /* Writes a few probes whether they are needed or not, which spares most runs a branch. */
@@ -64,9 +58,11 @@ PT_INLINE int enqueue(queue *q, int count, uint32_t offset, int32_t begin, int32
       flush(q, count);
       count = 0;
     }
+    const pt_four_halves first = {offset, (uint32_t)begin, (uint32_t)(end - begin), 0};
+    const pt_four_halves stride = {0, PT_WIDTH, -(uint32_t)PT_WIDTH, 0};
     PT_UNROLLED
-    for (int k = 0; k < AHEAD; k++)
-      q->probes[count + k] = (probe){offset, begin + k * PT_WIDTH, end - begin - k * PT_WIDTH, 0};
+    for (uint32_t k = 0; k < AHEAD; k++)
+      ((pt_four_halves *)(q->probes + count))[k] = first + k * stride;
     if (end - begin <= AHEAD * PT_WIDTH)
       return count + (int)((unsigned)(end - begin + PT_WIDTH - 1) / PT_WIDTH);
     count += AHEAD;
@@ -94,7 +90,7 @@ static int search_line(queue *q, int count, int32_t y, int32_t z) {
       others[lines++] = starts + pt_cell_number(&grid, 0, other_y, other_z);
   }
   for (int32_t at = line[0], end = line[grid.cells[0]]; at < end; at++) {
-    const uint32_t offset = pt_second_offset(seconds[at]);
+    const uint32_t offset = (uint32_t)(seconds[at] >> 32);
     const int32_t from = pt_cell_along(&grid, 0, x[at] - reach);
     const int32_t to = pt_cell_along(&grid, 0, x[at] + reach) + 1;
     count = enqueue(q, count, offset, at + 1, line[to]);

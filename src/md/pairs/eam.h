@@ -34,5 +34,5 @@ static inline pt_knot pt_knot_at(double intervals, double last) {
   return (pt_knot){4 * whole, p < 1 ? p : 1};
 }
 
-PT_DECLARE_PER_UNIT(pt_batch_kernel, pt_eam_densities);
-PT_DECLARE_PER_UNIT(pt_batch_kernel, pt_eam_forces);
+PT_DECLARE_PER_UNIT(pt_sweep_kernel, pt_eam_densities);
+PT_DECLARE_PER_UNIT(pt_sweep_kernel, pt_eam_forces);

@@ -62,7 +62,7 @@ typedef struct {
 
 /* What a style's arithmetic takes and gives. It must give the same bits with the atoms swapped. */
 typedef struct {
-  double r2;
+  double r2, inverse2; /* the squared distance, and 1 over it */
   double first_value, second_value;
   double weight, coulomb_weight;
 } pt_pair;
@@ -72,43 +72,20 @@ typedef struct {
   double vdwl, coulomb;
 } pt_pair_term;
 
-/* On the host, pairs within the cutoff come in batches, padded to whole vectors with pairs at it.
- */
-enum { PT_BATCH = 512 };
+/* For the host. A style with densities gets its lists pruned. */
 typedef struct {
-  const pt_pair_job *job;
-  int count;
-  double weight, coulomb_weight;
-  double *r2;
-  uint64_t *pairs;
-  _Alignas(64) int32_t kinds[PT_BATCH];                   /* unless the job is uniform */
-  double first_values[PT_BATCH], second_values[PT_BATCH]; /* if the kernel reads values */
-  /* What the kernel sets: the members of pt_pair_term, the last two only for a tally of the energy;
-   * or the densities at the first and at the second atom. */
-  double results[3][PT_BATCH];
-} pt_pair_batch;
-
-typedef struct {
-  void (*run)(pt_pair_batch *batch);
-  bool reads_values;
-} pt_batch_kernel;
+  void (*run)(const pt_pair_job *job, pt_sweep_list list);
+} pt_sweep_kernel;
 
 typedef struct {
   void (*device)(pt_pair_job job);
-  const pt_batch_kernel *host[PT_UNIT_COUNT];
+  const pt_sweep_kernel *host[PT_UNIT_COUNT];
 } pt_pair_kernels;
 
 /* For three-body styles. They take an ordered full list, and add to the sums of ghosts too. */
 typedef struct {
   void (*run)(const pt_pair_job *job);
 } pt_triplet_kernel;
-
-/* The host's loops around a style's kernel. */
-typedef struct {
-  void (*forces)(const pt_pair_job *job, pt_half_list *list, const pt_batch_kernel *kernel);
-  void (*densities)(const pt_pair_job *job, pt_half_list *list, const pt_batch_kernel *kernel);
-} pt_host_pairs;
-PT_DECLARE_PER_UNIT(pt_host_pairs, pt_host_pairs);
 
 /* On a device, PT_LANES threads share an atom's row. */
 
@@ -127,7 +104,11 @@ static inline bool pt_neighbor_at(const pt_pair_job *job, int64_t atom, int32_t 
   out->separation = pt_minus(job->sites[atom].xyz, job->sites[other].xyz);
   const double r2 = pt_dot(out->separation, out->separation);
   if (!(r2 < job->cutoff2) || job->dropped_marks >> mark & 1) return false;
-  out->pair = (pt_pair){r2, job->values[atom], job->values[other], job->weights.plain[mark],
+  out->pair = (pt_pair){r2,
+                        1 / r2,
+                        job->values[atom],
+                        job->values[other],
+                        job->weights.plain[mark],
                         job->weights.coulomb[mark]};
   out->kind = job->uniform
                   ? 0

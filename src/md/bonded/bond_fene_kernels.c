@@ -20,7 +20,9 @@ static inline pt_bonded_term term(const double *values, double r2, bool energy) 
                                  : 0};
 }
 
-#define KERNEL bond_fene_forces
+#define KERNEL pt_bond_fene_forces
 #include "md/bonded/bond_loop.h"
 
+#if !PT_IS_FOR_A_UNIT
 const pt_bonded_style PT_BOND_FENE = {"fene", 4, KERNEL};
+#endif

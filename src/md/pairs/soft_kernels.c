@@ -14,9 +14,10 @@ static inline pt_pair_term term(const coefficients *c, const double *tables, pt_
 }
 
 enum { READS_VALUES = false };
-#define KERNEL soft_forces
+#define KERNEL pt_soft_forces
 #include "md/pairs/loops.h"
 
+#if !PT_IS_FOR_A_UNIT
 static void mix(pt_mixing rule, const double *first, const double *second, double *mixed) {
   (void)rule;
   mixed[0] = sqrt(first[0] * second[0]);
@@ -37,3 +38,4 @@ const pt_pair_style PT_PAIR_SOFT = {.name = "soft",
                                     .adaptable = "a",
                                     .mix = mix,
                                     .prepare = prepare};
+#endif

@@ -11,9 +11,10 @@ static inline pt_pair_term term(const coefficients *c, const double *tables, pt_
 }
 
 enum { READS_VALUES = false };
-#define KERNEL zero_forces
+#define KERNEL pt_zero_forces
 #include "md/pairs/loops.h"
 
+#if !PT_IS_FOR_A_UNIT
 static void prepare(const pt_md *md, const pt_pair_entry *entry, void *out) {
   (void)md;
   *(coefficients *)out = (coefficients){entry->cutoffs[0] * entry->cutoffs[0]};
@@ -25,3 +26,4 @@ const pt_pair_style PT_PAIR_ZERO = {.name = "zero",
                                     .cutoffs = 1,
                                     .options = "{ nocoeff | full }",
                                     .prepare = prepare};
+#endif

@@ -9,13 +9,14 @@ typedef struct {
 
 static inline pt_pair_term term(const coefficients *c, const double *tables, pt_pair pair) {
   (void)tables;
-  return pt_lennard_jones_term(&c->lj, 1 / pair.r2, pair.weight);
+  return pt_lennard_jones_term(&c->lj, pair.inverse2, pair.weight);
 }
 
 enum { READS_VALUES = false };
-#define KERNEL lj_cut_forces
+#define KERNEL pt_lj_cut_forces
 #include "md/pairs/loops.h"
 
+#if !PT_IS_FOR_A_UNIT
 static void prepare(const pt_md *md, const pt_pair_entry *entry, void *out) {
   *(coefficients *)out = (coefficients){entry->cutoffs[0] * entry->cutoffs[0],
                                         pt_lennard_jones_of(entry, md->pair.shift)};
@@ -29,3 +30,4 @@ const pt_pair_style PT_PAIR_LJ_CUT = {.name = "lj/cut",
                                       .mix = pt_lennard_jones_mix,
                                       .prepare = prepare,
                                       .tail = pt_lennard_jones_tail};
+#endif
