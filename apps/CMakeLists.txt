@@ -18,6 +18,9 @@ set(PARTITA_PLOT_PYTHON /usr/bin/python3 CACHE STRING "For partita plot: with ma
 set_source_files_properties(partita/plot.c PROPERTIES COMPILE_DEFINITIONS
   "DEFAULT_PYTHON=\"${PARTITA_PLOT_PYTHON}\";PLOTTER_FROM_COMMAND=\"${plotter}\"")
 
+add_executable(machine_limits EXCLUDE_FROM_ALL bench/machine_limits.c)
+target_compile_options(machine_limits PRIVATE -march=native)
+
 add_executable(heat examples/heat.c)
 target_link_libraries(heat PRIVATE partita::partita partita::offload)
 

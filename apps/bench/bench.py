@@ -14,6 +14,7 @@ import cg_solution
 import md
 import neuro
 import qmc
+import threads
 import weak
 from measure import Bench
 
@@ -35,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
         "neuro-scaling",
         "qmc",
         "qmc-scaling",
+        "threads",
         "weak",
     ]
     add("what", nargs="?", default="cg", choices=benchmarks, help="default: cg")
@@ -80,6 +82,8 @@ def main() -> None:
         rig = neuro.Rig(bench, given.python, given.mechanisms, given.tstop)
         if given.what == "weak":
             weak.count(rig, given.cases, given.weak_ranks)
+        elif given.what == "threads":
+            threads.compare(rig)
         elif given.what == "checkpoints":
             checkpoints.measure(rig)
         elif given.what == "qmc":

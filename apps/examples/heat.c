@@ -14,7 +14,7 @@ static const double RATE = 0.125; /* diffusivity dt / dx^2; stable up to 1/6 */
 static pt_context *ctx;
 static pt_layout *layout;
 static pt_sums *sums;
-static int64_t side = 64, plane, step;
+static int64_t side = 64, steps = 100, plane, step;
 /* Even steps read the first copy and write the second. Each has a plane to spare at both ends. */
 static pt_part_buffer *buffers[2][MOST_PARTS];
 static double *cells[2][MOST_PARTS];
@@ -67,7 +67,7 @@ static void diffuse(int part, int64_t from, int64_t to) {
     const double around = (x > 0 ? old[i - 1] : 0) + (x < n - 1 ? old[i + 1] : 0) +
                           (y > 0 ? old[i - n] : 0) + (y < n - 1 ? old[i + n] : 0) + old[i - up] +
                           old[i + up];
-    new[i] = old[i] + rate *(around - 6 * old[i]);
+    new[i] = old[i] + (around - 6 * old[i]) * rate;
   });
 }
 
@@ -101,27 +101,31 @@ static pt_status add_up(void *user, int part) {
   return PT_OK;
 }
 
-int main(int argc, char **argv) {
-  int thread_support;
-  int64_t steps = 100;
-  pt_context_options placing = PT_CONTEXT_OPTIONS(.log = stderr);
-  pt_checkpoint_options saving = PT_CHECKPOINT_OPTIONS(.path = NULL);
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_support);
+static void read_options(int argc, char **argv, pt_context_options *placing,
+                         pt_checkpoint_options *saving) {
   for (int option; (option = getopt(argc, argv, ":n:s:t:d:c:m:r:")) != -1;) {
     char *end = optarg;
     const double number = optarg ? strtod(optarg, &end) : 0;
-    if (option == 'c') saving.path = optarg;
-    else if (option == 'r') saving.restart = optarg;
+    if (option == 'c') saving->path = optarg;
+    else if (option == 'r') saving->restart = optarg;
     else if (end == optarg || *end ||
              !(number >= (option == 'n') && number <= (option == 'n' ? 1e5 : 1e9)))
       check(pt_fail(PT_ERR_INPUT, "an option is wrong; see the top of heat.c"));
     else if (option == 'n') side = (int64_t)number;
     else if (option == 's') steps = (int64_t)number;
-    else if (option == 't') placing.threads = (int)number;
-    else if (option == 'd') placing.devices = number > 0 ? (int)number : PT_HOST_ONLY;
-    else saving.max_seconds = number;
+    else if (option == 't') placing->threads = (int)number;
+    else if (option == 'd') placing->devices = number > 0 ? (int)number : PT_HOST_ONLY;
+    else saving->max_seconds = number;
   }
   plane = side * side;
+}
+
+int main(int argc, char **argv) {
+  int thread_support;
+  pt_context_options placing = PT_CONTEXT_OPTIONS(.log = stderr);
+  pt_checkpoint_options saving = PT_CHECKPOINT_OPTIONS(.path = NULL);
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_support);
+  read_options(argc, argv, &placing, &saving);
 
   pt_checkpoints *checkpoints;
   pt_halo *halo;

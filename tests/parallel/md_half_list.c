@@ -110,36 +110,42 @@ static double squared_distance(const part *own, uint64_t first, uint64_t second)
   return pt_dot(d, d);
 }
 
-static void check_pairs(part *own, const pt_half_list *list, double cutoff2) {
+/* Appends to the `count` that have been found, and gives their new number. */
+static int64_t collect(part *own, const pt_half_list *list, int side, int mark, double cutoff2,
+                       int64_t count) {
   static const pt_bundle ZEROS[PT_LIST_PADDING];
+  const pt_sweep_list found = pt_half_list_bundles(list, side, mark);
+  for (size_t k = 0; k < found.count * PT_BUNDLE; k++) {
+    uint32_t first = found.pairs ? (uint32_t)found.pairs[k] : found.bundles[k / PT_BUNDLE].first;
+    uint32_t second =
+        found.pairs ? found.pairs[k] >> 32 : found.bundles[k / PT_BUNDLE].seconds[k % PT_BUNDLE];
+    first /= PT_SITE_DOUBLES, second /= PT_SITE_DOUBLES;
+    if (list->use != PT_AS_LISTED)
+      CHECK(found.r2[k] == (first == second ? cutoff2 : squared_distance(own, first, second)));
+    if (first == second && k % PT_BUNDLE) continue;
+    CHECK(second < own->owned);
+    REQUIRE(count < MOST_PAIRS);
+    own->found[count++] = key_of(side, mark, first, second);
+  }
+  const void *end = found.pairs ? (const void *)(found.pairs + found.count * PT_BUNDLE)
+                                : found.bundles + found.count;
+  CHECK(memcmp(end, ZEROS, sizeof ZEROS) == 0);
+  return count;
+}
+
+static void check_pairs(part *own, const pt_half_list *list, double cutoff2) {
   int64_t count = 0, expected = 0;
   for (int side = PT_INTERIOR; side <= PT_BOUNDARY; side++)
-    for (int mark = 0; mark < PT_MARKS; mark++) {
-      const pt_sweep_list found = pt_half_list_bundles(list, side, mark);
-      for (size_t k = 0; k < found.count * PT_BUNDLE; k++) {
-        uint32_t first =
-            found.pairs ? (uint32_t)found.pairs[k] : found.bundles[k / PT_BUNDLE].first;
-        uint32_t second = found.pairs ? found.pairs[k] >> 32
-                                      : found.bundles[k / PT_BUNDLE].seconds[k % PT_BUNDLE];
-        first /= PT_SITE_DOUBLES, second /= PT_SITE_DOUBLES;
-        if (list->use != PT_AS_LISTED)
-          CHECK(found.r2[k] == (first == second ? cutoff2 : squared_distance(own, first, second)));
-        if (first == second && k % PT_BUNDLE) continue;
-        CHECK(second < own->owned);
-        REQUIRE(count < MOST_PAIRS);
-        own->found[count++] = key_of(side, mark, first, second);
-      }
-      const void *end = found.pairs ? (const void *)(found.pairs + found.count * PT_BUNDLE)
-                                    : found.bundles + found.count;
-      CHECK(memcmp(end, ZEROS, sizeof ZEROS) == 0);
-    }
+    for (int mark = 0; mark < PT_MARKS; mark++)
+      count = collect(own, list, side, mark, cutoff2, count);
   qsort(own->found, (size_t)count, sizeof(uint64_t), compare_keys);
   for (int64_t k = 0; k < own->pair_count; k++) {
     const uint64_t key = own->expected[k], mask = (1 << SITE_BITS) - 1;
     if (list->use != PT_AS_LISTED &&
         squared_distance(own, key & mask, key >> SITE_BITS & mask) >= cutoff2)
       continue;
-    REQUIRE(expected < count && own->found[expected++] == key);
+    REQUIRE(expected < count && own->found[expected] == key);
+    expected++;
   }
   CHECK(count == expected);
 }

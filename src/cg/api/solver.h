@@ -84,6 +84,7 @@ struct pt_cg {
   pt_sums *pipeline_sums;
   double *transit; /* this rank's rows of a vector that is entering or leaving */
   pt_timer *timers[PT_CG_STAGES];
+  bool turns_back; /* every other product may run backwards; no bit depends on it */
   pt_work work[PT_CG_STAGES];
 
   int b_exponent; /* the true b is 2^b_exponent times the scaled one */

@@ -165,6 +165,11 @@ static void direction(const pt_cg_arguments *arguments) {
 /* The direction keeps just ahead of the furthest block that the product has to read. */
 static void interior(const pt_cg_arguments *arguments) {
   const pt_cg_matrix *a = arguments->matrix;
+  if (arguments->backwards) {
+    direct_blocks(arguments, 0, a->block_count, false);
+    for (int k = a->interior_count - 1; k >= 0; k--) multiply_block(arguments, a->order[k], NULL);
+    return;
+  }
   int64_t directed = 0;
   for (int k = 0; k < a->interior_count; k++) {
     const pt_cg_block *about = &a->blocks[a->order[k]];

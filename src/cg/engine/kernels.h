@@ -66,6 +66,7 @@ typedef struct {
   pt_cg_vectors vectors;
   double alpha, beta;
   bool measures_z; /* the update gives z.z in place of r.r */
+  bool backwards;  /* a hint for `interior` */
   const pt_cg_use *use;
   const pt_cg_combination *combination;
   pt_exact *sums;

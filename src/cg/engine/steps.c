@@ -37,6 +37,8 @@ void pt_cg_count_work(pt_cg *cg) {
   }
 }
 
+#define NEARLY_CACHED 8e6 /* bytes */
+
 typedef struct {
   const pt_cg *cg;
   pt_cg_kernel *kernel;
@@ -53,6 +55,9 @@ static pt_status run_kernel(void *argument, int k) {
                       v[PT_CG_W].at[k], v[PT_CG_B].at[k], cg->conditioning.factors->at[k]};
   arguments.alpha = call->alpha, arguments.beta = call->beta;
   arguments.measures_z = cg->now.norm == PT_CG_NORM_PRECONDITIONED;
+  /* A matrix that only just outgrows a cache is then half found there. */
+  arguments.backwards =
+      cg->turns_back && cg->matrix.values.storage[k].interior.bytes < NEARLY_CACHED;
   arguments.sums = pt_sums_of(cg->matrix.sums, k);
   call->kernel(&arguments);
   return PT_OK;
@@ -71,6 +76,7 @@ double pt_cg_step_product(pt_cg *cg, double alpha, double beta) {
                                .during = task_of(cg, PT_CG_INTERIOR, &interior),
                                .after = task_of(cg, PT_CG_BOUNDARY, &boundary),
                                .no_overlap = cg->options.no_overlap});
+  cg->turns_back = !cg->turns_back;
   double curvature = 0;
   pt_sums_finish(cg->matrix.sums, 1, &curvature);
   return curvature;

@@ -9,7 +9,7 @@ enum { BATCH = 256 };
 static int64_t prune_batch(const pt_bundle *listed, int count, const pt_site *sites, double cutoff2,
                            pt_bundle *restrict near, double *restrict near_r2) {
   /* Loads come first: some processors let no load pass a store whose address is open. */
-  uint32_t within[BATCH], firsts[BATCH + 1], seconds[(BATCH + 1) * PT_BUNDLE];
+  uint32_t within[BATCH], firsts[BATCH + 1] = {0}, seconds[(BATCH + 1) * PT_BUNDLE];
   _Alignas(64) pt_quad r2[BATCH], separations[PT_BUNDLE];
   for (int k = 0; k < count; k++) {
     pt_bundle_measure(&listed[k], sites, cutoff2, separations, r2[k]);
