@@ -7,10 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-import checkpoints
-
 import cg
 import cg_solution
+import checkpoints
 import md
 import neuro
 import qmc

@@ -56,6 +56,15 @@ PT_API void pt_launch_end(int device);
 #define PT_ON_DEVICE_(...)
 #endif
 
+/** After the declaration of a large local variable in a function that a kernel calls. Where clang
+ * cannot prove that no other thread sees it, a GPU would take it from its small heap. */
+#if defined(__NVPTX__) || defined(__AMDGPU__)
+#include <omp.h>
+#define PT_THREAD_PRIVATE(name) PT_PRAGMA(omp allocate(name) allocator(omp_thread_mem_alloc))
+#else
+#define PT_THREAD_PRIVATE(name)
+#endif
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the index arguments are names to declare. */
 
 /** Runs the body for each int64_t `i` from 0 to n - 1, in any order and at once. */

@@ -5,6 +5,7 @@
 
 enum { TILE = 128 };
 
+/* Kernels index it by constants only. Else each thread would copy it to memory. */
 typedef struct {
   pt_grid grid;
   pt_rows rows;
@@ -33,7 +34,8 @@ static inline run stencil_run(const search *s, int side, int32_t cell, int which
   const int32_t y = cell / cells[0] % cells[1] + which % 3 - 1;
   const int32_t z = cell / cells[0] / cells[1] + which / 3 - 1;
   if (y < 0 || y >= cells[1] || z < 0 || z >= cells[2]) return (run){0, 0};
-  const int32_t *starts = s->starts[side] + pt_cell_number(&s->grid, 0, y, z);
+  const int32_t *own = s->starts[PT_INTERIOR], *ghosts = s->starts[PT_BOUNDARY];
+  const int32_t *starts = (side == PT_INTERIOR ? own : ghosts) + pt_cell_number(&s->grid, 0, y, z);
   return (run){starts[x > 0 ? x - 1 : 0], starts[x + 2 < cells[0] ? x + 2 : cells[0]]};
 }
 
@@ -52,7 +54,8 @@ static inline candidate stencil_member(const search *s, int side, int32_t cell, 
     k -= sites.end - sites.begin;
     sites = stencil_run(s, side, cell, which);
   }
-  const int32_t site = s->order[side][sites.begin + k];
+  const int32_t *own = s->order[PT_INTERIOR], *ghosts = s->order[PT_BOUNDARY];
+  const int32_t site = (side == PT_INTERIOR ? own : ghosts)[sites.begin + k];
   return (candidate){s->sites[site].xyz, site, s->identities[site].type};
 }
 

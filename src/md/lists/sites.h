@@ -75,7 +75,9 @@ typedef struct {
 static inline bool pt_is_excluded(const pt_exclusions *all, const pt_identity *who,
                                   const int64_t *molecules, int64_t i, int64_t j) {
   const uint32_t a = who[i].groups, b = who[j].groups;
-  for (int k = 0; k < all->count; k++) {
+#pragma GCC unroll 16
+  for (int k = 0; k < PT_MOST_EXCLUSIONS; k++) {
+    if (k == all->count) break;
     const struct pt_exclusion rule = all->rules[k];
     if (!(a & rule.first && b & rule.second) && !(b & rule.first && a & rule.second)) continue;
     if (rule.kinship == PT_ANY_MOLECULES ||

@@ -95,6 +95,12 @@ typedef struct {
   int32_t kind;
 } pt_neighbor;
 
+/* An index would make each thread copy the whole job to memory. */
+static inline double pt_weight_of(const double weights[PT_MARKS], int mark) {
+  const double w0 = weights[0], w1 = weights[1], w2 = weights[2], w3 = weights[3];
+  return mark == 0 ? w0 : mark == 1 ? w1 : mark == 2 ? w2 : w3;
+}
+
 /* Says whether entry k of the atom's row acts. */
 static inline bool pt_neighbor_at(const pt_pair_job *job, int64_t atom, int32_t k,
                                   pt_neighbor *out) {
@@ -108,8 +114,8 @@ static inline bool pt_neighbor_at(const pt_pair_job *job, int64_t atom, int32_t 
                         1 / r2,
                         job->values[atom],
                         job->values[other],
-                        job->weights.plain[mark],
-                        job->weights.coulomb[mark]};
+                        pt_weight_of(job->weights.plain, mark),
+                        pt_weight_of(job->weights.coulomb, mark)};
   out->kind = job->uniform
                   ? 0
                   : pt_kind_of(job->types, job->identities[atom].type, job->identities[other].type);

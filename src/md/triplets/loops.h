@@ -118,6 +118,7 @@ PT_INLINE void treat(const pt_pair_job *job, int64_t first, bool uniform, bool b
   const pt_triplet_coefficients *all = job->coefficients;
   const pt_triplets in = {job, job->tables, all->elements, VALUES, uniform, by_atom};
   pt_shell shell;
+  PT_THREAD_PRIVATE(shell)
   pt_raise(PT_REAL_LANES == 1, &job->largest[PT_MOST_CROWDED], gather(in, first, &shell));
   interact(in, &shell);
   if (by_atom) return;
