@@ -348,6 +348,7 @@ if(PARTITA_CG AND PT_HAVE_MD AND PT_HAVE_NEURO AND PT_HAVE_FFTW AND NOT PT_HAVE_
                      ENVIRONMENT OMP_NUM_THREADS=1 PROPERTIES RESOURCE_LOCK install_manifest)
     endforeach()
   endif()
+  partita_script(broken_kernels invariance/broken_kernels.py PROPERTIES LABELS long TIMEOUT 1200)
   partita_script(manual.Text invariance/manual.py CLASS Text)
   if(PARTITA_INSTALL AND TARGET petsc_ex2)
     partita_script(manual.Manual invariance/manual.py CLASS Manual PROPERTIES RESOURCE_LOCK install_manifest)

@@ -1,5 +1,6 @@
 """The files and the summary that a run writes, also as libsonata reads them."""
 
+import csv
 import importlib.util
 import unittest
 
@@ -28,6 +29,16 @@ class Output(NeuroTest):
                     for ours, theirs in zip(listed[name], fired, strict=True):
                         self.assertAlmostEqual(ours[0], theirs[0], 6)
                         self.assertEqual(ours[1], theirs[1])
+
+    def test_a_name_stays_one_field_of_the_csv(self):
+        circuit, name = Circuit(tstop=20), 'a "b" %s'
+        circuit.clamp([circuit.cell(population=name)], 0.5, 1, 19)
+        circuit.config["output"]["spikes_file_csv"] = "spikes.csv"
+        output = self.simulate(circuit.write(self.new_folder()))
+        lines = (output.folder / "spikes.csv").read_text().splitlines()
+        self.assertEqual(
+            {row["population"] for row in csv.DictReader(lines, delimiter=" ")}, {name}
+        )
 
     @unittest.skipUnless(importlib.util.find_spec("libsonata"), "libsonata is missing")
     def test_libsonata_opens_spikes_and_reports(self):
