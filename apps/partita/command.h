@@ -5,7 +5,7 @@
 
 #include "options.h"
 
-enum { MAX_FIELDS = 16 };
+enum { MAX_FIELDS = 24 };
 
 /* One run of a subcommand. All ranks make the same calls. */
 typedef struct {

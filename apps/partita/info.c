@@ -30,7 +30,6 @@ static void print_build(const pt_context_info *info) {
 static pt_status run(invocation *call) {
   const pt_context_info *info = pt_context_describe(call->ctx);
   add_text(call, "digest", NULL);
-  add_text(call, "version", pt_version());
   add_text(call, "offload", info->offload);
   add_integer(call, "node_devices", info->node_devices);
   if (call->prints) print_build(info);

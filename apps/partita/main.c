@@ -1,6 +1,7 @@
 /* The partita command: options, context, summary and exit status, around a subcommand. */
 #include <errno.h>
 #include <limits.h>
+#include <partita/parts.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,6 +118,27 @@ static double now(void) {
   return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+/* Changes whenever the file is written. Devices and the standard streams have none. */
+static int64_t stamp_of(const char *path) {
+  struct stat file;
+  if (rank != 0 || !path || stat(path, &file) != 0 || !S_ISREG(file.st_mode) ||
+      is_same_file(path, "/dev/stdout") || is_same_file(path, "/dev/stderr"))
+    return 0;
+  return file.st_ctim.tv_sec * 1000000000 + file.st_ctim.tv_nsec;
+}
+
+/* Only a run can tell which files it writes. */
+static pt_status write_summary(invocation *call, pt_status run_status, int64_t stamp) {
+  if (stamp_of(call->summary_path) != stamp)
+    complain("%s: the summary would overwrite a result of this run; choose another name",
+             call->summary_path);
+  const pt_status status =
+      pt_agree(call->ctx, stamp_of(call->summary_path) == stamp ? PT_OK : PT_ERR_INPUT);
+  if (status != PT_OK) return status;
+  return pt_summary_write(call->ctx, call->summary_path, run_status, call->fields,
+                          call->field_count);
+}
+
 /* The summary is written after a failure too, and the first failure is the one that counts. */
 static pt_status run_and_summarise(const command *chosen, invocation *call) {
   pt_status status = check_distinct(call->summary_path, call->operand);
@@ -126,15 +148,17 @@ static pt_status run_and_summarise(const command *chosen, invocation *call) {
     status = pt_check_writable(call->ctx, call->summary_path);
   if (status != PT_OK) return status;
 
+  const int64_t stamp = stamp_of(call->summary_path);
   add_text(call, "solver", chosen->name);
+  add_text(call, "version", pt_version());
   pt_checkpoints *checkpoints = NULL;
   status = begin_saving(call, &checkpoints);
   if (status == PT_OK) status = chosen->run(call);
+  else add_digest(call, NULL);
   pt_checkpoints_destroy(checkpoints);
   if (status != PT_OK) complain("%s", pt_error_message());
   if (!call->summary_path) return status;
-  const pt_status written =
-      pt_summary_write(call->ctx, call->summary_path, status, call->fields, call->field_count);
+  const pt_status written = write_summary(call, status, stamp);
   return status == PT_OK ? written : status;
 }
 

@@ -85,11 +85,11 @@ static pt_status run_script(const invocation *call, pt_md *md) {
                        : pt_md_run_file(md, wanted.script);
 }
 
-static void summarise(invocation *call, const pt_md_info *state) {
+static void summarise(invocation *call, const pt_md_info *state, bool has_digest) {
   add_integer(call, "atoms", state->atoms);
   add_integer(call, "steps", state->steps);
   add_integer(call, "neighbor_builds", state->neighbor_builds);
-  add_digest(call, state->digest);
+  add_digest(call, has_digest ? state->digest : NULL);
 }
 
 static pt_status run(invocation *call) {
@@ -108,7 +108,7 @@ static pt_status run(invocation *call) {
   if (status == PT_OK) status = run_script(call, md);
   if (status != PT_OK) complain("%s", pt_error_message());
   const pt_md_info *state = md ? pt_md_describe(md) : &(pt_md_info){0};
-  summarise(call, state);
+  summarise(call, state, !wanted.checks && (status == PT_OK || state->atoms > 0));
   if (status == PT_OK && call->prints && wanted.checks) {
     printf("All commands are supported.\n");
   } else if (status == PT_OK && call->prints) {

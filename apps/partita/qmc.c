@@ -30,6 +30,7 @@ static pt_status summarise(invocation *call, const pt_qmc_info *state) {
   add_integer(call, "electrons", state->electrons);
   add_integer(call, "ions", state->ions);
   add_integer(call, "seed", state->seed);
+  add_integer(call, "sections", state->sections);
   add_digest(call, state->digest);
   pt_field *cells = add_table(call, "series", state->finished, COLUMNS);
   for (int64_t k = 0; k < state->finished && cells; k++) {
@@ -71,7 +72,8 @@ static void print_series(const pt_qmc_info *state) {
 }
 
 static void print_state(const invocation *call, const pt_qmc_info *state) {
-  printf("%-19s%" PRId64 ", and %" PRId64 " ions\n", "electrons", state->electrons, state->ions);
+  printf("%-19s%" PRId64 ", and %" PRId64 " ion%s\n", "electrons", state->electrons, state->ions,
+         state->ions == 1 ? "" : "s");
   printf("%-19s%" PRId64 " of %" PRId64 " were run\n", "sections", state->finished,
          state->sections);
   printf("%-19s%" PRId64 "\n", "seed", state->seed);

@@ -5,7 +5,7 @@
  * carries must move, so a term touches three words and needs no loop, and accumulators add word by
  * word: with atomics on a device, and with MPI_SUM between ranks.
  *
- * UNSTABLE, as partita/kernel.h is. */
+ * UNSTABLE, as partita/kernel.h is, except that programs may rely on the layout of pt_exact. */
 #pragma once
 
 #include <math.h>

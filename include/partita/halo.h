@@ -3,7 +3,9 @@
  * A part keeps its ghosts on both sides of its own items, so that the array is in global order:
  *
  *     [ghosts with lower ids][own items][ghosts with higher ids]
- *                             ^ the pointer that an exchange is given */
+ *                             ^ the pointer that an exchange is given
+ *
+ * A part's own item is never its ghost, so a periodic stencil must look up where an image lies. */
 #pragma once
 
 #include <partita/layout.h>

@@ -11,10 +11,11 @@ extern "C" {
 /** Local. How many parts this rank has. */
 PT_API int pt_part_count(const pt_context *ctx);
 
-/** Work on one part. It may launch kernels there, and makes no collective call. */
+/** Work on one part. It may launch kernels there, makes no collective call, and waits for no other
+ * part. It fails through pt_fail. */
 typedef pt_status pt_part_task(void *user, int part);
 
-/** Collective. Runs `task` on all parts at once, each on a host thread of its own. Gives the status
+/** Collective. Runs `task` on all parts, at once as far as OpenMP grants threads. Gives the status
  * and message of the lowest part that failed, on any rank. */
 PT_API pt_status pt_parts_run(pt_context *ctx, pt_part_task *task, void *user);
 

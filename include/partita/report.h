@@ -43,7 +43,7 @@ typedef struct pt_field {
 } pt_field;
 
 /** Collective. Writes `fields`, then `status`, `ranks`, `threads`, `devices` and the report, as one
- * JSON object. Rank 0's arguments count. */
+ * JSON object. Rank 0's arguments count. It refuses to replace a file that a solver has read. */
 PT_API pt_status pt_summary_write(pt_context *ctx, const char *path, pt_status run_status,
                                   const pt_field *fields, size_t field_count);
 

@@ -22,12 +22,13 @@ PT_API void pt_state_require(pt_state *state, const void *value, size_t bytes);
 
 /** Collective. Saves or restores items of `width` doubles. own[k] points to those of part k, in
  * that part's memory. A restart may cut the same total in another way. `name` has up to 31 letters,
- * digits and underscores. */
+ * digits and underscores, and is not "common". */
 PT_API void pt_state_carry_items(pt_state *state, const char *name, const pt_layout *layout,
                                  int64_t width, double *const *own);
 
-/** Collective, before the first step. Restores the state if there is a restart, and starts the
- * clocks. The solver's `name` has up to 15 letters, digits and underscores. */
+/** Collective, before the first step. Tries whether the state could be saved, restores it if there
+ * is a restart, and starts the clocks. The solver's `name` has up to 15 letters, digits and
+ * underscores. */
 PT_API pt_status pt_steps_begin(pt_context *ctx, const char *name, pt_state_carrier *carry,
                                 void *solver);
 

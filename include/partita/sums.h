@@ -1,5 +1,5 @@
 /* Sums over all parts without rounding, and so the same however the terms were shared out. Kernels
- * add with PT_SUM of partita/loops.h. One sum takes up to 2^31 terms. */
+ * add with PT_SUM of partita/loops.h. One sum takes under 2^31 terms from each part. */
 #pragma once
 
 #include <partita/context.h>
@@ -20,9 +20,9 @@ PT_API void pt_sums_destroy(pt_sums *sums);
 /** Local. A part's accumulators, in that part's memory. */
 PT_API pt_exact *pt_sums_of(const pt_sums *sums, int part);
 
-/** Collective. Totals the first `count` accumulators, at most `capacity`, rounds each once, and
- * sets them back to zero. A total is NaN if a term was not finite, or if a transfer has failed
- * anywhere. */
+/** Collective. Totals the first `count` accumulators, rounds each once, and
+ * sets them back to zero. A total is NaN past the capacity, if a term was not finite, or if a
+ * transfer has failed anywhere. */
 PT_API void pt_sums_finish(pt_sums *sums, int count, double *totals);
 
 #ifdef __cplusplus

@@ -165,6 +165,8 @@ static pt_status read_options(const pt_layout *layout, const pt_halo_options *gi
   for (int k = 0; k < layout->local_parts; k++) {
     ghosts[k] = (pt_ghosts){(int64_t *)options.ids[k], options.counts[k]}; /* only read */
     PT_PASS(check_ghosts(layout, k, ghosts[k]));
+    if (ghosts[k].count * *width > INT32_MAX)
+      return PT_FAIL(PT_ERR_INPUT, "a part's ghosts hold 2^31 doubles or more; use more ranks");
   }
   return PT_OK;
 }

@@ -21,7 +21,7 @@ typedef struct {
 
 struct pt_sums {
   pt_context *ctx;
-  int parts;
+  int parts, capacity;
   part_sums *part;
   pt_exact *totals;
   window *windows;
@@ -50,6 +50,17 @@ static void add_words(int64_t *to, const int64_t *from, int count) {
   for (int k = 0; k < count; k++) to[k] += from[k];
 }
 
+/* Carries the words that have grown large, so that the shares of 2^18 parts cannot overflow. */
+static void add_share(pt_exact *total, int first, const int64_t *words, int count) {
+  const int64_t large = (int64_t)1 << 44, base = (int64_t)1 << 32;
+  add_words(total->words + first, words, count);
+  for (int k = 0; k < count && first + k < PT_EXACT_DIGITS - 1; k++) {
+    if (words[k] > -large && words[k] < large) continue;
+    total->words[first + k] -= words[k] / base * base;
+    total->words[first + k + 1] += words[k] / base;
+  }
+}
+
 static window add_two_windows(const window *a, const window *b) {
   if (a->count == 0 || b->count == 0) return a->count ? *a : *b;
   window both = {.first = (int32_t)pt_min(a->first, b->first)};
@@ -71,7 +82,7 @@ static pt_status allocate(pt_sums *sums, int first_place, int parts, int capacit
   PT_PASS(PT_NEW(sums->totals, capacity));
   PT_PASS(PT_NEW(sums->windows, capacity));
   PT_PASS(PT_NEW(sums->part, parts));
-  sums->parts = parts;
+  sums->parts = parts, sums->capacity = capacity;
   for (int k = 0; k < parts; k++) {
     part_sums *part = &sums->part[k];
     part->place = pt_place_of(sums->ctx, first_place + k);
@@ -157,18 +168,18 @@ static pt_status fetch_windows(void *argument, int k) {
 static void take_from_part(const part_sums *part, int which, pt_exact *total) {
   if (!pt_is_device(&part->place)) {
     pt_exact *sum = (pt_exact *)part->accumulators.data + which;
-    add_words(total->words, sum->words, PT_EXACT_WORDS);
+    add_share(total, 0, sum->words, PT_EXACT_WORDS);
     *sum = (pt_exact){0};
     return;
   }
   const window *view = (const window *)part->windows.host + which;
   if (fits(view)) {
-    add_words(total->words + view->first, view->words, view->count);
+    add_share(total, view->first, view->words, view->count);
     return;
   }
   pt_exact whole = {0};
   pt_download(&part->place, &whole, (const pt_exact *)part->copies.data + which, sizeof whole);
-  add_words(total->words, whole.words, PT_EXACT_WORDS);
+  add_share(total, 0, whole.words, PT_EXACT_WORDS);
 }
 
 /* Where a total's window does not fit, a second sum follows. */
@@ -214,6 +225,8 @@ static void round_totals(pt_sums *sums, double *totals, double started) {
 /* A blocking reduction is the faster one where nothing is done meanwhile. */
 void pt_sums_finish(pt_sums *sums, int count, double *totals) {
   const double started = pt_now();
+  for (; count > sums->capacity; count--) totals[count - 1] = NAN;
+  if (count <= 0) return;
   add_parts(sums, count);
   if (sums->ctx->ranks > 1)
     MPI_Allreduce(MPI_IN_PLACE, sums->windows, count, sums->window_type, sums->add_windows,

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/arena.h"
 #include "base/hash.h"
@@ -16,10 +17,36 @@ static _Thread_local struct {
   pt_list paths;
 } noted;
 
+enum { REMEMBERED = 4096 };
+static _Thread_local struct {
+  uint64_t count, identities[REMEMBERED];
+} lately;
+
+/* 0 for what is no plain file. */
+static uint64_t identity_of(const char *path) {
+  struct stat file;
+  if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) return 0;
+  const uint64_t facts[] = {file.st_dev, file.st_ino, (uint64_t)file.st_ctim.tv_sec,
+                            (uint64_t)file.st_ctim.tv_nsec};
+  return pt_hash_word(0, (pt_span){(const char *)facts, (const char *)facts + sizeof facts});
+}
+
+static bool is_remembered(uint64_t identity) {
+  for (uint64_t k = 0; k < lately.count && k < REMEMBERED && identity; k++)
+    if (lately.identities[k] == identity) return true;
+  return false;
+}
+
+bool pt_inputs_include(pt_context *ctx, const char *path) {
+  return pt_any(ctx, is_remembered(identity_of(path)));
+}
+
 void pt_inputs_begin(const pt_context *ctx) { noted.is_on = ctx->checkpoints != NULL; }
 
 void pt_inputs_note(const char *path) {
   const char *copy = NULL;
+  const uint64_t identity = identity_of(path);
+  if (!is_remembered(identity)) lately.identities[lately.count++ % REMEMBERED] = identity;
   if (!noted.is_on || noted.status != PT_OK) return;
   noted.status = PT_PRINT(&noted.texts, copy, "%s", path);
   if (copy) noted.status = pt_list_append(&noted.paths, (const void *)&copy, sizeof copy);

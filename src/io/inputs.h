@@ -1,4 +1,5 @@
-/* Which files a solver has read, so that a restart can tell whether they are the same. */
+/* Which files a solver has read, so that a restart can tell whether they are the same, and a
+ * summary does not replace one. */
 #pragma once
 
 #include "comm/context.h"
@@ -9,6 +10,9 @@ void pt_inputs_begin(const pt_context *ctx);
 
 /* Local. For the readers. */
 void pt_inputs_note(const char *path);
+
+/* Collective. Whether some rank has lately read the file, as it now is. This needs no noting. */
+bool pt_inputs_include(pt_context *ctx, const char *path);
 
 /* Local. For a file that a restart does without. */
 void pt_inputs_forget(const char *path);

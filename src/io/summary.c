@@ -2,6 +2,7 @@
 #include <partita/report.h>
 
 #include "comm/collective.h"
+#include "io/inputs.h"
 #include "io/writer.h"
 
 #if PT_HAVE_JSON
@@ -79,6 +80,9 @@ static size_t print_once(void *state, char *piece) {
 
 pt_status pt_summary_write(pt_context *ctx, const char *path, pt_status run_status,
                            const pt_field *fields, size_t field_count) {
+  if (pt_inputs_include(ctx, path ? path : ""))
+    return PT_REFUSE(path ? path : "the summary", 0,
+                     "writing it would overwrite an input of this run; choose another name");
   const pt_report *report = pt_context_report(ctx);
   json_t *summary = ctx->rank == 0 ? compose(ctx, report, run_status, fields, field_count) : NULL;
   pt_status status = PT_OK;

@@ -77,6 +77,27 @@ TEST(wide_items_reach_their_ghosts) {
   }
 }
 
+/* As if it had added 2^30 equal terms, whose digits are all ones. */
+static pt_status add_many(void *user, int part) {
+  const line *l = user;
+  const pt_exec exec = pt_part_exec(l->ctx, part);
+  pt_exact *sum = pt_sums_of(l->sums, part);
+  PT_SUM(&exec, sum, i, 1, PT_ADD(0, -0x1.fffffffffffffp33););
+  PT_FOR(&exec, k, PT_EXACT_WORDS, sum->words[k] *= (int64_t)1 << 30;);
+  return PT_OK;
+}
+
+TEST(each_part_may_add_a_billion_terms) {
+  line l;
+  double totals[2];
+  MUST(create(ctx, 1, &l));
+  MUST(pt_parts_run(ctx, add_many, &l));
+  pt_sums_finish(l.sums, 2, totals);
+  CHECK(totals[0] == -0x1.fffffffffffffp63 * (double)pt_total(ctx, pt_part_count(ctx)));
+  CHECK(isnan(totals[1]));
+  destroy(&l);
+}
+
 TEST(records_reach_the_owners_of_a_given_cut) {
   int64_t *counts = ARRAY(int64_t, pt_part_count(ctx)), count = 0;
   pt_layout *layout = NULL;
@@ -153,6 +174,27 @@ static void carry(void *user, pt_state *state) {
 static void carry_other_items(void *user, pt_state *state) {
   const line *l = user;
   pt_state_carry_items(state, "others", l->layout, WIDTH, l->own);
+}
+
+static void carry_badly(void *user, pt_state *state) {
+  const line *l = user;
+  const bool is_odd = l->ctx->rank % 2;
+  if (l->step == 0) pt_state_carry_items(state, "two words", l->layout, WIDTH, l->own);
+  if (l->step == 1) pt_state_carry_items(state, "a", l->layout, is_odd ? 1 : WIDTH, l->own);
+  if (l->step == 2) pt_state_carry_items(state, is_odd ? "a" : "b", l->layout, WIDTH, l->own);
+  if (l->step == 3) pt_state_carry(state, &(int64_t){is_odd}, sizeof(int64_t));
+}
+
+TEST(a_faulty_carrier_is_refused_before_the_first_step) {
+  pt_checkpoints *checkpoints = NULL;
+  line l;
+  MUST(create(ctx, 1, &l));
+  MUST(pt_checkpoints_create(ctx, &PT_CHECKPOINT_OPTIONS(.path = test_file(ctx)), &checkpoints));
+  for (l.step = 0; l.step < (ctx->ranks > 1 ? 4 : 1); l.step++)
+    CHECK(pt_steps_begin(ctx, "line", carry_badly, &l) == PT_ERR_INPUT);
+  CHECK(pt_step_end(ctx, "line", carry, &l) == PT_ERR_INPUT && message_has("pt_steps_begin"));
+  pt_checkpoints_destroy(checkpoints);
+  destroy(&l);
 }
 
 TEST(a_state_comes_back_in_another_cut) {

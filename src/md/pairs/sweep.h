@@ -25,6 +25,8 @@ typedef struct {
   const coefficients *kinds[PT_BUNDLE]; /* unless the job is uniform */
   int32_t rows[PT_BUNDLE];
 } pt_stage;
+_Static_assert((PT_RING * sizeof(pt_stage) & (PT_RING * sizeof(pt_stage) - 1)) == 0,
+               "stage_in relies on wrapping around");
 
 /* The flags are constants, so that each of their cases gets code of its own. The rest are copies,
  * which no store can reach. */
