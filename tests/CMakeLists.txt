@@ -389,3 +389,10 @@ endif()
 if(tests_checkpoints AND PT_HAVE_FFTW AND NOT PT_HAVE_OFFLOAD)
   add_subdirectory(fuzz)
 endif()
+
+# These repeat what the host's build has shown, and take minutes.
+foreach(name IN ITEMS cg_same_bits.host cg_expected.r3 cg_files.r1 md_script.r3)
+  if(PT_HAVE_OFFLOAD AND TEST ${name})
+    set_tests_properties(${name} PROPERTIES LABELS long)
+  endif()
+endforeach()

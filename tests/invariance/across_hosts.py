@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+import tempfile
 import unittest
 
 from support.command import PARTITA, REFERENCE, SKIPPED, CommandTest, launch
@@ -51,7 +52,9 @@ class AcrossHosts(CommandTest):
 
 
 if __name__ == "__main__":
-    if not MULTIHOST.exists() or across_hosts("true").returncode == 125:
-        print(f"skipped: {MULTIHOST} is missing, or may not make namespaces here")
-        sys.exit(SKIPPED)
+    # In a chroot, the hosts would see another root, and so not this folder.
+    with tempfile.TemporaryDirectory() as probe:
+        if not MULTIHOST.exists() or across_hosts("true", cwd=probe).returncode == 125:
+            print(f"skipped: {MULTIHOST} is missing, or cannot make its hosts here")
+            sys.exit(SKIPPED)
     unittest.main()
