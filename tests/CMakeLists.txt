@@ -391,8 +391,11 @@ if(tests_checkpoints AND PT_HAVE_FFTW AND NOT PT_HAVE_OFFLOAD)
 endif()
 
 # These repeat what the host's build has shown, and take minutes.
-foreach(name IN ITEMS cg_same_bits.host cg_expected.r3 cg_files.r1 md_script.r3)
+foreach(name IN ITEMS cg_same_bits.host cg_expected.r3 cg_files.r1 cg_numerics.r2 md_script.r3)
   if(PT_HAVE_OFFLOAD AND TEST ${name})
     set_tests_properties(${name} PROPERTIES LABELS long)
   endif()
 endforeach()
+if(TEST cg_files.r5)
+  set_tests_properties(cg_files.r5 PROPERTIES LABELS long)
+endif()
