@@ -13,7 +13,7 @@ FAULTS = [
     ("cg/engine/host_kernels.c", "pt_splat(-arguments->alpha)", "cg_kernels.r1t1d0"),
     ("md/pairs/sweep.h", "stage->forces[lane]", "md_forces.r1t1d0"),
     ("neuro/hines/kernels.h", "s.up[i] * inverse", "neuro_forest.r1t1d0"),
-    ("qmc/engine/determinant.h", "scale * own[j].v", "qmc_values.Sampled"),
+    ("qmc/engine/pairs.h", "mad(a.y, b.y, a.x * b.x)", "qmc_jastrow.r1t1d0"),
 ]
 
 
@@ -27,7 +27,7 @@ class BrokenKernels(CommandTest):
         for name, value, _ in FAULTS:
             path = self.folder / "src" / name
             self.assertEqual(path.read_text().count(value), 1, name)
-            path.write_text(path.read_text().replace(value, f"1.0001 * {value}"))
+            path.write_text(path.read_text().replace(value, f"1.0001F * {value}"))
         for step in (
             ["--preset", "release", f"-DPARTITA_REFERENCE_DIR={REFERENCE}"],
             ["--build", "--preset", "release", "--parallel", os.cpu_count()],
