@@ -129,11 +129,11 @@ static int64_t stamp_of(const char *path) {
 
 /* Only a run can tell which files it writes. */
 static pt_status write_summary(invocation *call, pt_status run_status, int64_t stamp) {
-  if (stamp_of(call->summary_path) != stamp)
+  const bool is_result = stamp_of(call->summary_path) != stamp;
+  if (is_result)
     complain("%s: the summary would overwrite a result of this run; choose another name",
              call->summary_path);
-  const pt_status status =
-      pt_agree(call->ctx, stamp_of(call->summary_path) == stamp ? PT_OK : PT_ERR_INPUT);
+  const pt_status status = pt_agree(call->ctx, is_result ? PT_ERR_INPUT : PT_OK);
   if (status != PT_OK) return status;
   return pt_summary_write(call->ctx, call->summary_path, run_status, call->fields,
                           call->field_count);

@@ -82,11 +82,10 @@ static void take_bonds(const pt_bonded_job *job) {
 const pt_bond_kernel PT_FOR_THIS_UNIT_(KERNEL) = {take_bonds};
 #else
 #define PT_DECLARE_KERNELS_(name) PT_DECLARE_PER_UNIT(pt_bond_kernel, name)
-#define PT_KERNELS_(name) PT_PER_UNIT_TABLE(name)
 PT_DECLARE_KERNELS_(KERNEL);
 
 static void KERNEL(pt_bonded_job job) {
-  static const pt_bond_kernel *const ON_HOST[] = PT_KERNELS_(KERNEL);
+  static const pt_bond_kernel *const ON_HOST[] = PT_PER_UNIT_TABLE(KERNEL);
   if (job.forces && job.exec.device == PT_HOST) ON_HOST[job.unit]->run(&job);
   else if (job.forces)
     PT_EACH(&job.exec, atom, job.owned, {

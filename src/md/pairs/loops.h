@@ -53,7 +53,6 @@ const pt_sweep_kernel PT_FOR_THIS_UNIT_(KERNEL) = {sweep_forces};
 #include "md/pairs/device_loop.h"
 
 #define PT_DECLARE_KERNELS_(name) PT_DECLARE_PER_UNIT(pt_sweep_kernel, name)
-#define PT_KERNELS_(name) PT_PER_UNIT_TABLE(name)
 PT_DECLARE_KERNELS_(KERNEL);
-static const pt_pair_kernels FORCES = {KERNEL, PT_KERNELS_(KERNEL)};
+static const pt_pair_kernels FORCES = {KERNEL, PT_PER_UNIT_TABLE(KERNEL)};
 #endif
